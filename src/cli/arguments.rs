@@ -42,6 +42,16 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+    Html,
+    Junit,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Threshold {
     Failure,
@@ -55,7 +65,7 @@ pub struct Diagnose {
     pub files: Vec<PathBuf>,
     /// How to write the report
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: ReportFormat,
     /// Exit with status 1 if the verdict is this or worse
     #[arg(long, value_enum, value_name = "VERDICT")]
     pub fail_on: Option<Threshold>,

@@ -14,7 +14,7 @@ use logdoc::report::Verdict;
 
 pub use arguments::Arguments;
 use arguments::{Check, Command, Diagnose, Explain, Threshold};
-use terminal::{name_of, open, print};
+use terminal::{name_of, open, print, print_report};
 
 /// An error is a message for the user: wrong usage, or input that cannot be read.
 pub fn run(arguments: Arguments) -> Result<ExitCode, String> {
@@ -56,7 +56,7 @@ fn diagnose(arguments: Diagnose) -> Result<bool, String> {
             .map_err(|error| unreadable(path, &error))?;
     }
     let report = analyzer.finish();
-    print(arguments.format, &report, |style| report.to_text(style))?;
+    print_report(arguments.format, &report)?;
     Ok(matches!(
         (arguments.fail_on, report.verdict),
         (Some(_), Verdict::Failure) | (Some(Threshold::Warning), Verdict::Warning)

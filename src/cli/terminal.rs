@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
-use logdoc::report::{TextStyle, inert};
+use logdoc::report::{Report, TextStyle, inert, inert_json};
 use serde::Serialize;
 
-use super::arguments::Format;
+use super::arguments::{Format, ReportFormat};
 
 /// Lines longer than this are hard to read, however wide the terminal.
 const WIDEST: usize = 120;
@@ -62,9 +62,21 @@ pub fn print(
 ) -> Result<(), String> {
     let output = match format {
         Format::Text => text(text_style()),
-        Format::Json => serde_json::to_string_pretty(result).map_err(|error| error.to_string())? + "\n",
+        Format::Json => {
+            inert_json(&serde_json::to_string_pretty(result).map_err(|error| error.to_string())?) + "\n"
+        }
     };
     write_out(&output)
+}
+
+pub fn print_report(format: ReportFormat, report: &Report) -> Result<(), String> {
+    write_out(&match format {
+        ReportFormat::Text => report.to_text(text_style()),
+        ReportFormat::Json => report.to_json(),
+        ReportFormat::Markdown => report.to_markdown(),
+        ReportFormat::Html => report.to_html(),
+        ReportFormat::Junit => report.to_junit(),
+    })
 }
 
 /// A reader that has closed the pipe has all that it wants.

@@ -1,6 +1,7 @@
 //! The text reports of `logdoc check` and `logdoc explain`.
 
 use super::TextStyle;
+use super::outline::{environment, fixes};
 use super::page::{BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, Page};
 use crate::check::{Check, Compatibility};
 use crate::explain::Explanation;
@@ -26,10 +27,10 @@ impl Check {
             }
         }
         page.gap();
-        page.fixes(&self.fixes);
+        page.blocks(&fixes(&self.fixes));
         page.gap();
         page.list("Holds", self.holds.iter().filter(|_| self.conflicts.is_empty()).cloned());
-        page.environment("Checked", &self.environment, |_| true);
+        page.blocks(&[environment("Checked", &self.environment, |_| true)]);
         page.list("Note", self.notes.iter().cloned());
         page.finish()
     }

@@ -1,11 +1,13 @@
 //! Lays text out for a terminal. Everything written goes through here, so no byte of a log can act on it.
 
 use std::fmt::Write;
+use std::mem::{replace, take};
 
 use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
-use super::{Environment, Fix};
+use super::inert::{inert, opens_command};
+use super::outline::{Block, Finding, Item, Quote, Tone, by_file};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -13,10 +15,11 @@ pub const DIM: Style = Style::new().dimmed();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBT: Style = AnsiColor::Yellow.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const COMMAND: Style = AnsiColor::Cyan.on_default();
+const COMMAND: Style = AnsiColor::Cyan.on_default();
 
 /// The column in which the text beside a label starts.
 const MARGIN: usize = 13;
+const WIDEST_SOURCE: usize = 160;
 
 /// How a report is written as text.
 #[derive(Clone, Copy, Debug)]
@@ -34,17 +37,6 @@ impl Default for TextStyle {
     }
 }
 
-/// `text` with nothing left in it that a terminal or a CI runner would obey.
-pub fn inert(text: &str) -> String {
-    let reorders =
-        |c: char| matches!(c, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let visible: String = text
-        .chars()
-        .map(|c| if c.is_control() || reorders(c) { char::REPLACEMENT_CHARACTER } else { c })
-        .collect();
-    visible.replace("##[", "## [").replace("##vso[", "## vso[")
-}
-
 pub struct Page {
     text: String,
     style: TextStyle,
@@ -59,17 +51,16 @@ impl Page {
         self.text.trim_end().to_string() + "\n"
     }
 
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.style.width
     }
 
     /// One line, from pieces that are not wrapped.
-    pub fn line(&mut self, pieces: &[(Style, &str)]) {
+    fn line(&mut self, pieces: &[(Style, &str)]) {
         let mut is_blank = true;
         for (style, text) in pieces {
             let style = if self.style.colour && !text.trim().is_empty() { *style } else { PLAIN };
-            // GitHub's runner obeys a line that starts with `::`, however far it is indented.
-            let guard = if is_blank && text.trim_start().starts_with("::") { "·" } else { "" };
+            let guard = if is_blank && opens_command(text) { "·" } else { "" };
             is_blank &= text.trim().is_empty();
             let _ = write!(self.text, "{style}{guard}{}{style:#}", inert(text));
         }
@@ -83,7 +74,7 @@ impl Page {
         }
     }
 
-    pub fn wrap(&self, text: &str, used: usize) -> Vec<String> {
+    fn wrap(&self, text: &str, used: usize) -> Vec<String> {
         let options = textwrap::Options::new(self.width().saturating_sub(used).max(20))
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         textwrap::wrap(&inert(text), options).into_iter().map(String::from).collect()
@@ -117,7 +108,7 @@ impl Page {
 
     /// Wrapped text beside a label, which may be empty.
     pub fn labelled(&mut self, label: &str, style: Style, text: &str) {
-        for (index, row) in self.wrap(text, MARGIN).iter().enumerate() {
+        for (index, row) in self.wrap(text.trim_start(), MARGIN).iter().enumerate() {
             let label = format!("  {:width$}", if index == 0 { label } else { "" }, width = MARGIN - 2);
             self.line(&[(BOLD, &label), (style, row)]);
         }
@@ -130,55 +121,95 @@ impl Page {
         }
     }
 
-    pub fn command(&mut self, label: &str, command: &str) {
-        self.line(&[(BOLD, &format!("  {label:width$}", width = MARGIN)), (COMMAND, command)]);
+    pub fn finding(&mut self, finding: &Finding) {
+        let heading = &finding.heading;
+        let style = match heading.tone {
+            Tone::Bad => BAD,
+            Tone::Doubt => DOUBT,
+            Tone::Good => GOOD,
+        };
+        let remark = heading.cause.as_ref().map_or(String::new(), |(id, percent)| format!("{id}  {percent}"));
+        self.heading(style, heading.mark, &heading.title, &remark);
+        self.blocks(&finding.body);
+        self.blocks(&finding.alternatives);
     }
 
-    pub fn fixes(&mut self, fixes: &[Fix]) {
-        for (index, fix) in fixes.iter().enumerate() {
-            let root = if fix.needs_root { " Needs root." } else { "" };
-            self.labelled(if index == 0 { "Fix" } else { "Or" }, PLAIN, &format!("{}{root}", fix.summary));
-            fix.commands.iter().for_each(|command| self.command("", command));
-            fix.risk.iter().for_each(|risk| self.labelled("", DIM, risk));
-        }
-        if let Some(verify) = fixes.iter().find_map(|fix| fix.verify.as_ref()) {
-            self.command("Verify", verify);
+    pub fn blocks(&mut self, blocks: &[Block]) {
+        for block in blocks {
+            match block {
+                Block::Paragraph(text) => self.paragraph(text),
+                Block::Evidence(quotes) => self.evidence(quotes),
+                Block::Row(label, items) => {
+                    for (index, item) in items.iter().enumerate() {
+                        self.item(if index == 0 { label } else { "" }, item);
+                    }
+                }
+                Block::Gap => self.gap(),
+            }
         }
     }
 
-    /// The environment on one line, with the packages that `shown` accepts.
-    pub fn environment(&mut self, label: &str, environment: &Environment, shown: impl Fn(&str) -> bool) {
-        let gpus = environment.gpus.iter().map(|gpu| gpu.name.trim_start_matches("NVIDIA ").to_string());
-        let parts = [
-            ("driver", &environment.driver),
-            ("toolkit", &environment.toolkit),
-            ("cuDNN", &environment.cudnn),
-            ("Python", &environment.python),
-        ];
-        let parts =
-            parts.into_iter().filter_map(|(name, version)| Some(format!("{name} {}", version.as_ref()?)));
-        let packages = environment
-            .packages
-            .iter()
-            .filter(|(name, _)| shown(name))
-            .map(|(name, it)| format!("{name} {}", it.version));
-        // A no-break space keeps a name with its version when the line wraps.
-        let all: Vec<_> = gpus
-            .chain(parts)
-            .chain(packages)
-            .chain(environment.os.clone())
-            .map(|it| it.replace(' ', "\u{a0}"))
-            .collect();
-        for (index, row) in
-            self.wrap(&all.join(" · "), MARGIN).iter().filter(|row| !row.is_empty()).enumerate()
-        {
-            self.labelled(if index == 0 { label } else { "" }, PLAIN, &row.replace('\u{a0}', " "));
+    fn item(&mut self, mut label: &str, item: &Item) {
+        match item {
+            Item::Text(text) => self.labelled(label, PLAIN, text),
+            Item::Aside(text) => self.labelled(label, DIM, text),
+            Item::Caution(text) => self.labelled(label, DOUBT, text),
+            Item::Source(text) => self.labelled(label, DIM, &clipped(text, WIDEST_SOURCE)),
+            Item::Facts(facts) => {
+                // A no-break space keeps a name with its version when the line wraps.
+                let facts: Vec<_> = facts.iter().map(|it| it.replace(' ', "\u{a0}")).collect();
+                for row in self.wrap(&facts.join(" · "), MARGIN) {
+                    self.labelled(take(&mut label), PLAIN, &row.replace('\u{a0}', " "));
+                }
+            }
+            Item::Commands(commands) => {
+                for command in commands {
+                    self.line(&[(BOLD, &format!("  {:MARGIN$}", take(&mut label))), (COMMAND, command)]);
+                }
+            }
+        }
+    }
+
+    /// Each line beside its number, under the name of its input.
+    fn evidence(&mut self, quotes: &[Quote]) {
+        let gutter = quotes.iter().map(|it| it.line.to_string().len()).fold(4, usize::max) + 2;
+        let room = self.width().saturating_sub(gutter + 3).max(20);
+        // The error itself is worth three rows; what corroborates it is worth one.
+        let mut widest = 3 * room - 20;
+        for (file, quotes) in by_file(quotes) {
+            if let Some(file) = file {
+                self.line(&[(DIM, &format!("{:gutter$} ┌ ", "")), (BOLD, file)]);
+            }
+            for quote in quotes {
+                self.quote(quote, &clipped(&quote.text, replace(&mut widest, room)), gutter, room);
+            }
+        }
+    }
+
+    /// The note goes beside the line or, where that does not fit, below.
+    fn quote(&mut self, Quote { line, note, .. }: &Quote, text: &str, gutter: usize, room: usize) {
+        let (numbered, blank) = (format!("{line:>gutter$} │ "), format!("{:gutter$} │ ", ""));
+        let mut rows = self.wrap(text, gutter + 3);
+        let last = rows.pop().unwrap_or_default();
+        for (index, row) in rows.iter().enumerate() {
+            self.line(&[(DIM, if index == 0 { &numbered } else { &blank }), (PLAIN, row)]);
+        }
+        let lead = if rows.is_empty() { &numbered } else { &blank };
+        if note.is_empty() {
+            return self.line(&[(DIM, lead), (PLAIN, &last)]);
+        }
+        if display_width(&last) + display_width(note) + 4 <= room {
+            return self.line(&[(DIM, lead), (PLAIN, &last), (DIM, &format!("  ← {note}"))]);
+        }
+        self.line(&[(DIM, lead), (PLAIN, &last)]);
+        for (index, row) in self.wrap(note, gutter + 7).iter().enumerate() {
+            self.line(&[(DIM, &blank), (DIM, if index == 0 { "  ↳ " } else { "    " }), (DIM, row)]);
         }
     }
 }
 
 /// `text`, cut to `width` columns.
-pub fn clipped(text: &str, width: usize) -> String {
+fn clipped(text: &str, width: usize) -> String {
     let text = inert(text);
     if display_width(&text) <= width {
         return text;
