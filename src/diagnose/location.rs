@@ -56,9 +56,12 @@ pub fn reproduce(context: &Context, test: &Test) -> Option<String> {
     let (python, quote) =
         (interpreter(&context.setup), |text: &str| shell::quoted(text, context.setup.dialect));
     Some(match test.runner {
+        // pytest would read its options from the file that such an argument names.
+        Runner::Pytest if test.name.starts_with('@') => return None,
         Runner::Pytest if test.name.contains(".py") => format!("{python} -m pytest {}", quote(&test.name)?),
         Runner::Pytest => {
-            format!("{python} -m pytest -k {}", quote(test.name.split('[').next()?.rsplit('.').next()?)?)
+            let function = test.name.split('[').next()?.rsplit('.').next();
+            format!("{python} -m pytest -k {}", quote(function.filter(|it| !it.starts_with('@'))?)?)
         }
         Runner::Unittest => format!("{python} -m unittest {}", quote(&test.name)?),
         Runner::Ctest => {
