@@ -4,8 +4,8 @@ use super::outline::{Block, Finding, Heading, Item, Outline, Quote, Tone, by_fil
 use super::{Report, inert};
 
 const STYLE: &str = include_str!("html.css");
-/// The hash is that of the `style` element's text. A test says what it should be.
-const POLICY: &str = "default-src 'none'; style-src 'sha256-oKg2RDMU/ytx9/VtwEnQzHpO7f2BYpvRxanoGnrlmtw='; base-uri 'none'; form-action 'none'";
+/// A second defence: were a tag ever to get through, a browser would still run and fetch nothing.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 impl Report {
     /// The report as a self-contained page, with every incident in full.

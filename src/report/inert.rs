@@ -13,7 +13,7 @@ fn is_hidden(c: char) -> bool {
 /// Whether `c` after `before` completes a token that is obeyed anywhere in a line.
 fn completes_token(before: &str, c: char) -> bool {
     match c {
-        // GitHub's `##[` and Azure's `##vso[`.
+        // GitHub's `##[`, Azure's `##vso[` and TeamCity's `##teamcity[`.
         '[' => before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).ends_with("##"),
         // GitLab folds its log at these.
         ':' => before.ends_with("section_start") || before.ends_with("section_end"),

@@ -1,4 +1,4 @@
-//! The result of an analysis. Serialised, it is the JSON report that `docs/formats.md` describes.
+//! The result of an analysis. Serialised, it is the JSON report that `docs/reports.md` describes.
 
 use std::collections::BTreeMap;
 

@@ -7,7 +7,7 @@ use crate::report::inert;
 
 /// So that no one string can crowd out the rest of a report.
 const MOST_CHARACTERS: usize = 1500;
-/// From this length, a hexadecimal word is linked as a commit.
+/// From this length, a run of hexadecimal digits may be linked as a commit.
 const SHORTEST_HASH: usize = 7;
 
 /// `text`, inert and of bounded length.
@@ -79,7 +79,7 @@ fn word(word: &str) -> String {
 
 fn is_plain(word: &str) -> bool {
     let is_name = |part: &str| {
-        let is_hash = part.len() >= SHORTEST_HASH && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_hash = part.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= SHORTEST_HASH);
         !part.is_empty() && !is_hash && part.chars().all(|c| c.is_ascii_alphanumeric())
     };
     let is_digits = |part: &str| is_name(part) && part.bytes().all(|byte| byte.is_ascii_digit());

@@ -83,12 +83,12 @@ pub fn harmless(harmless: &[Harmless]) -> Block {
     let describe = |(why, lines): (&str, Vec<(&Option<String>, u64)>)| {
         let shown: Vec<_> =
             lines.iter().take(MOST_PLACES).map(|(file, line)| place(file.as_ref(), *line)).collect();
-        format!(
-            "line{} {}{}: {why}",
-            if lines.len() > 1 { "s" } else { "" },
-            shown.join(", "),
-            if lines.len() > MOST_PLACES { ", …" } else { "" }
-        )
+        let noun = match lines[..] {
+            [(Some(_), _), ..] => "",
+            [_] => "line ",
+            _ => "lines ",
+        };
+        format!("{noun}{}{}: {why}", shown.join(", "), if lines.len() > MOST_PLACES { ", …" } else { "" })
     };
     Block::list("Harmless", reasons.into_iter().map(describe))
 }
