@@ -3,22 +3,19 @@
 use std::io::{self, Read};
 
 use logdoc_rules::fact::Key;
-use rayon::prelude::*;
 
 use crate::InvalidValue;
 use crate::diagnose::diagnose;
 use crate::digest::Digest;
 use crate::extract::observation::{Fact, Quote, Standing};
-use crate::input::{Content, Window, Windows, decode, sniff};
+use crate::input::{Loss, texts};
 use crate::knowledge::normal_name;
+use crate::pipeline::Pipeline;
 use crate::report::Report;
 use crate::rules::Rules;
 
-/// The inputs whose ends are read closely. People paste a few files; hundreds come from a machine.
-const MOST_READ_CLOSELY: usize = 8;
-/// Beyond this, reading is slower than scanning, and more threads would only take memory.
-const MOST_THREADS: usize = 16;
-const WINDOWS_A_THREAD: usize = 8;
+/// The texts whose ends are read closely. People paste a few, and a CI run has dozens; thousands come from a machine.
+const MOST_READ_CLOSELY: usize = 256;
 
 /// Analyses one or more texts that describe one machine.
 ///
@@ -33,13 +30,12 @@ const WINDOWS_A_THREAD: usize = 8;
 /// ```
 pub struct Analyzer {
     rules: Rules,
-    threads: usize,
-    /// Started by the first input that is large enough to share out.
-    pool: Option<rayon::ThreadPool>,
-    windows: Windows,
+    pipeline: Pipeline,
     digest: Digest,
+    /// The name of each text. An archive has several.
     files: Vec<String>,
-    unread: Vec<(usize, Content)>,
+    /// What could not be read, by name.
+    losses: Vec<(String, Loss)>,
 }
 
 impl Default for Analyzer {
@@ -61,17 +57,8 @@ impl Analyzer {
 
     /// Like [`Self::with_threads`], with a site's own rules.
     pub fn with_rules(rules: &Rules, threads: usize) -> Self {
-        let threads = threads.clamp(1, MOST_THREADS);
-        let windows = Windows::new(if threads == 1 { 1 } else { threads * WINDOWS_A_THREAD });
-        Self {
-            rules: rules.clone(),
-            threads,
-            pool: None,
-            windows,
-            digest: Digest::default(),
-            files: Vec::new(),
-            unread: Vec::new(),
-        }
+        let (digest, files, losses) = Default::default();
+        Self { rules: rules.clone(), pipeline: Pipeline::new(threads), digest, files, losses }
     }
 
     /// States a fact that the text lacks, or overrules one that it has: `gpu` and `A100`, or a package and its version.
@@ -103,54 +90,29 @@ impl Analyzer {
         Ok(())
     }
 
-    /// Reads one input to its end, in bounded memory. Reports use `name` only where there are several inputs.
+    /// Reads one input, in bounded memory. It may be compressed or an archive. Reports use `name` where there are
+    /// several texts, and in notes on what could not be read.
     ///
     /// # Errors
     /// Only those of `input` itself. What was read before one still counts.
     pub fn read(&mut self, name: &str, input: impl Read) -> io::Result<()> {
-        let (file, extractor) = (self.files.len(), self.rules.extractor());
-        self.files.push(name.into());
-        self.digest.start_file(file);
-        let Self { threads, pool, windows, digest, unread, .. } = self;
-        let mut content = Content::Text;
-        windows.read(decode(input), |batch| {
-            if batch[0].offset == 0 && batch[0].own.start == 0 {
-                content = sniff(batch[0].bytes);
-                unread.extend(Some((file, content)).filter(|_| content != Content::Text));
-            }
-            // Text may still follow a binary start, but chance would find versions and names in the noise.
-            let closely = file < MOST_READ_CLOSELY && content == Content::Text;
-            let extract = |window: &Window| extractor.extract(window, closely);
-            if batch.len() > 1 && pool.is_none() {
-                *pool = rayon::ThreadPoolBuilder::new().num_threads(*threads).build().ok();
-            }
-            let extracts: Vec<_> = match pool.as_ref().filter(|_| batch.len() > 1) {
-                Some(pool) => pool.install(|| batch.par_iter().map(extract).collect()),
-                None => batch.iter().map(extract).collect(),
-            };
-            extracts.into_iter().for_each(|extract| digest.fold(extract));
-        })
+        let Self { rules, pipeline, digest, files, losses } = self;
+        let mut not_text = Vec::new();
+        let (lost, result) = texts(name, input, &mut |name, text| {
+            digest.start_file(files.len());
+            let closely = files.len() < MOST_READ_CLOSELY;
+            files.push(name.into());
+            let loss = pipeline.read(text, rules.extractor(), closely, |extract| digest.fold(extract));
+            not_text.extend(loss.map(|loss| (name.into(), loss)));
+        });
+        // Where unpacking failed, that is why there is no text.
+        not_text.retain(|_| lost.is_empty());
+        losses.extend(lost.into_iter().chain(not_text));
+        result
     }
 
     /// The diagnosis of everything read.
     pub fn finish(self) -> Report {
-        let describe = |(file, content): &(usize, Content)| {
-            let input = if self.files.len() > 1 { &self.files[*file] } else { "The input" };
-            match content {
-                Content::Packed { format, unpack } => {
-                    format!("{input} is {format} data, not text. Unpack it first: {unpack} FILE | logdoc")
-                }
-                Content::Empty => {
-                    format!("{input} is empty. Errors go to standard error, so capture them with 2>&1.")
-                }
-                _ => format!("{input} is binary data, not a text log."),
-            }
-        };
-        diagnose(
-            self.rules.knowledge(),
-            &self.digest,
-            &self.files,
-            self.unread.iter().map(describe).collect(),
-        )
+        diagnose(self.rules.knowledge(), &self.digest, &self.files, &self.losses)
     }
 }

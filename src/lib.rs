@@ -23,6 +23,7 @@ mod instructions;
 mod invalid_value;
 mod knowledge;
 mod normalize;
+mod pipeline;
 mod redact;
 pub mod report;
 pub mod rules;

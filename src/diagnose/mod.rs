@@ -4,6 +4,7 @@ mod account;
 mod advice;
 mod context;
 mod culprit;
+mod gaps;
 mod grounds;
 mod guess;
 mod incidents;
@@ -27,6 +28,7 @@ use sighting::{Sighting, Weight};
 use crate::digest::{Digest, Seen};
 use crate::extract::observation::{Event, Place};
 use crate::fingerprint::fingerprint;
+use crate::input::Loss;
 use crate::knowledge::Knowledge;
 use crate::report::{Cause, Environment, Evidence, Harmless, Incident, Report, RuledOut, SCHEMA, Verdict};
 
@@ -46,7 +48,12 @@ struct Diagnosis<'a> {
     sightings: Vec<Sighting<'a>>,
 }
 
-pub fn diagnose(knowledge: &Knowledge, digest: &Digest, files: &[String], mut notes: Vec<String>) -> Report {
+pub fn diagnose(
+    knowledge: &Knowledge,
+    digest: &Digest,
+    files: &[String],
+    losses: &[(String, Loss)],
+) -> Report {
     let mut events = digest.events();
     let mut sightings = sift::sightings(knowledge, digest, &events);
     let near_misses = second_look::events(knowledge, digest, &sightings);
@@ -58,6 +65,7 @@ pub fn diagnose(knowledge: &Knowledge, digest: &Digest, files: &[String], mut no
     let diagnosis =
         Diagnosis { knowledge, digest, files: if files.len() > 1 { files } else { &[] }, events, sightings };
     let groups = incidents::group(digest, &diagnosis.sightings);
+    let mut notes = gaps::notes(digest, files, losses, &groups);
     if groups.len() > MOST_INCIDENTS {
         notes.push(format!("Only the first {MOST_INCIDENTS} incidents are reported."));
     }
@@ -71,18 +79,12 @@ pub fn diagnose(knowledge: &Knowledge, digest: &Digest, files: &[String], mut no
     let incidents: Vec<_> = primary.into_iter().chain(others).collect();
     let environment = setup::environment(&whole.scope, &whole.setup);
     let (warnings, harmless) = (diagnosis.warnings(&whole, &incidents), diagnosis.harmless(&whole));
-    let mut exceptions = groups.iter().flatten().flat_map(|it| it.seen.item.exceptions());
-    if let Some(cut) = exceptions.find(|it| it.is_cut) {
-        notes.push(format!(
-            "The traceback at line {} is cut off before its last line, which names the error.",
-            cut.quote.place.line
-        ));
-    }
     notes.extend(warnings::beyond_the_database(&whole));
     let doubt = digest.doubts().next_back().map(|it| &it.item);
     let verdict = match () {
         () if !incidents.is_empty() => Verdict::Failure,
         () if !warnings.is_empty() || !digest.tests.flaky.is_empty() => Verdict::Warning,
+        () if gaps::hide_the_end(digest, losses) => Verdict::Unknown,
         () if doubt.is_none() && (environment != Environment::default() || !harmless.is_empty()) => {
             Verdict::Healthy
         }

@@ -16,8 +16,8 @@ pub use ranks::Rank;
 pub use runs::Run;
 use runs::Runs;
 
-use crate::extract::Extract;
-use crate::extract::observation::{Event, Fact, Observation, Quote};
+use crate::extract::observation::{Event, Fact, Observation, Place, Quote};
+use crate::extract::{Cut, Extract};
 
 /// The most packages whose versions are kept.
 const MOST_NAMES: usize = 2048;
@@ -41,28 +41,34 @@ pub struct Digest {
     pub progress: progress::Latest,
     pub ranks: ranks::Ranks,
     pub tests: test_results::TestResults,
+    /// The signs that a file is cut, each with that file.
+    pub cuts: Ends<(usize, Cut), 2>,
     has_long_text: bool,
     runs: Runs,
     file: usize,
+    /// What the file's windows so far have owned.
     lines: u64,
+    bytes: u64,
     spill: Vec<u64>,
 }
 
 impl Digest {
     pub fn start_file(&mut self, file: usize) {
-        (self.file, self.lines) = (file, 0);
+        (self.file, self.lines, self.bytes) = (file, 0, 0);
         self.spill.clear();
         self.runs.start_file();
     }
 
     /// Takes in the next window of the current file.
     pub fn fold(&mut self, extract: Extract) {
-        let first_line = self.lines - extract.lines_behind + 1;
+        let (first_line, bytes) = (self.lines - extract.lines_behind + 1, self.bytes);
+        let offset = |within: u64| (bytes + within).saturating_sub(extract.own.start);
         for mut observation in extract.observations {
             let mut places = Vec::new();
             observation.collect_places(&mut places);
             for place in places {
-                (place.file, place.line) = (self.file, place.line + first_line);
+                *place =
+                    Place { file: self.file, offset: offset(place.offset), line: place.line + first_line };
             }
             match observation {
                 Observation::Command(command) => self.runs.start(command),
@@ -74,12 +80,14 @@ impl Digest {
                     self.runs.mark(mark);
                 }
                 Observation::Fact(fact) => self.add_fact(fact),
-                Observation::Event(event) if self.spill.contains(&event.place().offset) => {}
+                Observation::Event(event) if self.spill.binary_search(&event.place().offset).is_ok() => {}
                 Observation::Event(event) => self.add_event(event),
             }
         }
         self.lines += extract.lines_owned;
-        self.spill = extract.spill;
+        self.bytes += extract.own.end - extract.own.start;
+        self.spill = extract.spill.into_iter().map(offset).collect();
+        extract.cuts.into_iter().for_each(|cut| self.cuts.push((self.file, cut)));
         self.has_long_text |= !extract.is_paste;
     }
 

@@ -4,6 +4,7 @@ use logdoc_rules::fact::Key;
 
 use super::signatures::groups;
 use super::{Extractor, Target};
+use crate::normalize::Window;
 use crate::unwrap::unwrap;
 
 impl Extractor {
@@ -12,15 +13,14 @@ impl Extractor {
         let (row, regex) = (self.knowledge.signature(index), self.knowledge.regex(index));
         let mut faults = Vec::new();
         for example in &row.examples {
-            let text = unwrap(example.as_bytes()).text;
+            let bytes = Window::plain(example.as_bytes());
+            let text = unwrap(&bytes).text;
             let Some(groups) = groups(regex, &text) else {
                 faults.push(format!("`{}` does not match its example {text:?}", row.id));
                 continue;
             };
             let mut is_anchored = false;
-            self.scanner.scan(example.as_bytes(), 0..example.len(), |_, it| {
-                is_anchored |= it == Target::Signature(index)
-            });
+            self.scanner.scan(&bytes, 0..bytes.len(), |_, it| is_anchored |= it == Target::Signature(index));
             if !is_anchored {
                 faults.push(format!(
                     "{example:?}, as spaced, holds none of {:?}; write ` +` for a wide gap",
@@ -34,7 +34,10 @@ impl Extractor {
                 }
             }
         }
-        let matching = row.counterexamples.iter().filter(|it| regex.is_match(&unwrap(it.as_bytes()).text));
+        let matching = row
+            .counterexamples
+            .iter()
+            .filter(|it| regex.is_match(&unwrap(&Window::plain(it.as_bytes())).text));
         faults.extend(matching.map(|text| format!("`{}` matches its counterexample {text:?}", row.id)));
         faults
     }

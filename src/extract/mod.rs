@@ -3,6 +3,8 @@
 //! One scan finds the anchors of every signature and format. Only the lines that hold one are unwrapped and
 //! parsed, and so are all lines near the ends of a text, where people write about their set-up.
 
+mod cuts;
+mod edges;
 mod examples;
 mod formats;
 pub mod frame;
@@ -20,9 +22,11 @@ mod testing;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use cuts::Cut;
+use edges::Edges;
 pub use formats::soname;
 pub use formats::test_run::pytest_failed;
-use formats::{FORMATS, Format, progress};
+use formats::{FORMATS, Format, TRACEBACK, progress};
 use lines::{Line, Lines};
 use logdoc_rules::rarity::Common;
 use logdoc_rules::signature::Role;
@@ -30,14 +34,9 @@ use observation::Observation;
 use reader::{Claim, Reader};
 use repeats::Repeats;
 
-use crate::input::Window;
 use crate::knowledge::Knowledge;
+use crate::normalize::Window;
 use crate::scan::Scanner;
-
-/// A text up to this size is read closely from start to end.
-const PASTE: usize = 64 << 10;
-/// How much of each end of a longer text is.
-const EDGE: usize = 8 << 10;
 
 /// The lines that are searched for progress, before a failure and at the end of each window.
 const BEFORE_FAILURE: usize = 200;
@@ -57,17 +56,20 @@ pub struct Extractor {
     scanner: Scanner<Target>,
 }
 
-/// What one window holds.
+/// What one window holds. Its offsets and line numbers count from 0 at the window's first byte.
 pub struct Extract {
-    /// In order. Line numbers count from 0 at the window's first byte.
+    /// In order.
     pub observations: Vec<Observation>,
-    /// The line breaks before the window's own part, and within it.
+    /// The window's own part.
+    pub own: Range<u64>,
+    /// The line breaks before that part, and within it.
     pub lines_behind: u64,
     pub lines_owned: u64,
     /// The offsets of the lines in the next window's part whose events a traceback begun here has accounted for.
     pub spill: Vec<u64>,
     /// Whether the window is the whole of a short text.
     pub is_paste: bool,
+    pub cuts: Vec<Cut>,
 }
 
 impl Extractor {
@@ -89,15 +91,22 @@ impl Extractor {
         Self { knowledge, scanner }
     }
 
-    /// Reads a window; its ends closely too, if `closely`.
-    pub fn extract(&self, window: &Window, closely: bool) -> Extract {
-        let lines = Lines(window.bytes);
+    fn hits(&self, window: &Window) -> Vec<(usize, Target)> {
         let mut hits = Vec::new();
-        self.scanner.scan(window.bytes, window.own.clone(), |at, target| hits.push((at, target)));
+        self.scanner.scan(&window.bytes, window.own.clone(), |at, target| hits.push((at, target)));
+        hits
+    }
+
+    /// Reads a window; its ends closely too, if `closely`.
+    pub fn extract(&self, mut window: Window, closely: bool) -> Extract {
+        let mut hits = self.hits(&window);
+        if hits.iter().any(|(_, target)| *target == Target::Format(TRACEBACK)) && window.mend() {
+            hits = self.hits(&window);
+        }
+        let (window, lines, edges) = (&window, Lines(&window.bytes), Edges::of(&window));
         if closely {
-            hits.extend(
-                edges(window).into_iter().flat_map(|edge| lines.starts(edge)).map(|at| (at, Target::Close)),
-            );
+            let parts = [window.own.start..edges.head, edges.tail.max(edges.head)..window.own.end];
+            hits.extend(parts.into_iter().flat_map(|part| lines.starts(part)).map(|at| (at, Target::Close)));
             hits.sort_by_key(|(at, _)| *at);
         }
         let (observations, claims, matched, roots) = Default::default();
@@ -105,6 +114,7 @@ impl Extractor {
             extractor: self,
             knowledge: &self.knowledge,
             window,
+            edges,
             lines,
             observations,
             claims,
@@ -144,24 +154,9 @@ fn look_for_progress(reader: &mut Reader) {
         _ => false,
     };
     if let Some(first) = reader.observations.iter().filter(is_failure).map(Observation::place).min() {
-        progress::look_back(reader, (first.offset - reader.window.offset) as usize, BEFORE_FAILURE);
+        progress::look_back(reader, first.offset as usize, BEFORE_FAILURE);
     }
     progress::look_back(reader, reader.window.own.end, AT_END);
-}
-
-fn is_paste(window: &Window) -> bool {
-    window.offset == 0 && window.at_end && window.bytes.len() <= PASTE
-}
-
-fn edges(window: &Window) -> [Range<usize>; 2] {
-    let (own, length) = (&window.own, window.bytes.len());
-    let head = match window.offset {
-        _ if is_paste(window) => length,
-        0 => EDGE,
-        _ => 0,
-    };
-    let tail = if window.at_end { length.saturating_sub(EDGE).max(head) } else { length };
-    [own.start..head.clamp(own.start, own.end), tail.clamp(own.start, own.end)..own.end]
 }
 
 fn read_line(reader: &mut Reader, line: &Line, targets: &[Target]) {
@@ -192,30 +187,27 @@ fn read_line(reader: &mut Reader, line: &Line, targets: &[Target]) {
     try_formats(reader, true);
 }
 
-/// Orders the observations and numbers their lines, counting each line break once.
+/// Orders the observations and numbers their lines.
 fn finish(reader: Reader) -> Extract {
-    let Reader { window, mut observations, claims, matched, .. } = reader;
+    let cuts = cuts::find(&reader);
+    let Reader { window, edges, mut observations, claims, matched, .. } = reader;
     observations.sort_by_key(Observation::place);
     let mut places = Vec::new();
     observations.iter_mut().for_each(|observation| observation.collect_places(&mut places));
     places.sort_by_key(|place| place.offset);
-    let count = |range: Range<usize>| memchr::memchr_iter(b'\n', &window.bytes[range]).count() as u64;
-    let (mut at, mut line) = (0, 0);
-    for place in places {
-        let next = (place.offset - window.offset) as usize;
-        (at, line) = (next, line + count(at..next));
-        place.line = line;
-    }
-    let end = window.own.end;
-    let lines_to_end = if at <= end { line + count(at..end) } else { line - count(end..at) };
-    let lines_behind = count(0..window.own.start);
+    let mut numbers = window.line_numbers();
+    places.into_iter().for_each(|place| place.line = numbers(place.offset as usize));
+    let Range { start, end } = window.own;
     let echoed = claims.range(end..).filter(|(_, claim)| **claim == Claim::Source).map(|(start, _)| start);
-    let spill = echoed.chain(matched.range(end..)).map(|start| window.offset + *start as u64).collect();
+    let mut spill: Vec<_> = echoed.chain(matched.range(end..)).map(|start| *start as u64).collect();
+    spill.sort_unstable();
     Extract {
         observations,
-        lines_behind,
-        lines_owned: lines_to_end - lines_behind,
+        own: start as u64..end as u64,
+        lines_behind: window.lines_behind,
+        lines_owned: window.lines_owned,
         spill,
-        is_paste: is_paste(window),
+        is_paste: edges.is_paste,
+        cuts,
     }
 }

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use logdoc_rules::fact::Key;
 use logdoc_rules::value::Value;
 
+use super::Extractor;
+use super::edges::Edges;
 use super::formats::ranks;
 use super::lines::{Line, Lines};
 use super::observation::{Fact, Observation, Place, Quote, Standing};
 use super::stamp::Stamp;
-use super::{EDGE, Extractor};
-use crate::input::Window;
 use crate::knowledge::{Knowledge, normal_name};
+use crate::normalize::Window;
 
 /// The most bytes of a line that evidence quotes.
 const QUOTE: usize = 400;
@@ -29,6 +30,7 @@ pub struct Reader<'a> {
     pub extractor: &'a Extractor,
     pub knowledge: &'a Knowledge,
     pub window: &'a Window<'a>,
+    pub edges: Edges,
     pub lines: Lines<'a>,
     pub observations: Vec<Observation>,
     /// By the start of the line.
@@ -50,11 +52,11 @@ impl Reader<'_> {
     }
 
     pub fn is_near_end(&self, line: &Line) -> bool {
-        self.window.at_end && line.span.start + EDGE >= self.window.bytes.len()
+        line.span.end > self.edges.tail
     }
 
     pub fn place(&self, line: &Line) -> Place {
-        Place { offset: self.window.offset + line.span.start as u64, ..Place::default() }
+        Place { offset: line.span.start as u64, ..Place::default() }
     }
 
     /// Quotes `text`, which is `line` or a part of it.

@@ -1,12 +1,11 @@
 //! Helpers through which the tests of every format state what a text yields.
 
 use super::observation::Observation;
-use crate::input::Window;
+use crate::normalize::Window;
 use crate::rules::Rules;
 
 pub fn observe(text: &str) -> Vec<Observation> {
-    let window = Window { bytes: text.as_bytes(), own: 0..text.len(), offset: 0, at_end: true };
-    Rules::default().extractor().extract(&window, true).observations
+    Rules::default().extractor().extract(Window::whole(text.as_bytes()), true).observations
 }
 
 /// The distinct facts of a text, as `key=value` or `package==version`, sorted and joined by `; `.

@@ -1,83 +1,79 @@
 //! Cuts a stream into overlapping windows.
 //!
-//! Where a window lies depends on the text alone, never on how it arrived, so windows can be read in any
+//! Where a window lies depends on the bytes alone, never on how they arrived, so windows can be read in any
 //! order and on any thread with the same result.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 
-use crate::normalize::{LONGEST, normalize};
-
 /// The least that a window owns, chosen so that it stays in the processor's second-level cache.
-const SIZE: usize = 128 << 10;
+const SIZE: usize = 256 << 10;
 /// How much further a window runs to end on a line break.
 const SLACK: usize = 4 << 10;
 /// How far a parser can see before and after the part that its window owns.
 const BEHIND: usize = 4 << 10;
 const AHEAD: usize = 32 << 10;
+const CAPACITY: usize = BEHIND + SIZE + SLACK + AHEAD;
 
-/// A stretch of text and its surroundings.
-pub struct Window<'a> {
-    pub bytes: &'a [u8],
-    /// The part of `bytes` that belongs to no other window.
+/// A stretch of an input and its surroundings, as they arrived.
+pub struct Raw {
+    buffer: Vec<u8>,
+    length: usize,
+    /// The part of the bytes that belongs to no other window.
     pub own: Range<usize>,
-    /// Where `bytes` starts in the whole text.
-    pub offset: u64,
-    /// Whether `bytes` runs to the end of the text.
-    pub at_end: bool,
+    pub is_last: bool,
 }
 
-/// A reusable buffer that yields a few windows at a time.
+impl Raw {
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.own.start == 0
+    }
+}
+
+/// The cutter, with the buffers that it has been given back.
+#[derive(Default)]
 pub struct Windows {
-    buffer: Vec<u8>,
-    batch: usize,
+    spare: Vec<Vec<u8>>,
+    /// The next window, as far as the one before it has read.
+    begun: Option<Raw>,
 }
 
 impl Windows {
-    pub fn new(batch: usize) -> Self {
-        Self { buffer: vec![0; BEHIND + batch * (SIZE + SLACK) + AHEAD + 2 * LONGEST], batch }
+    fn blank(&mut self) -> Raw {
+        let buffer = self.spare.pop().unwrap_or_else(|| vec![0; CAPACITY]);
+        Raw { buffer, length: 0, own: 0..0, is_last: false }
     }
 
-    /// Passes every window of `reader` to `visit`, in order. An empty text has one empty window.
-    pub fn read(&mut self, mut reader: impl Read, mut visit: impl FnMut(&[Window])) -> io::Result<()> {
-        let (mut offset, mut start, mut clean, mut len, mut ended) = (0, 0, 0, 0, false);
-        loop {
-            while !ended && clean <= start + self.batch * (SIZE + SLACK) + AHEAD {
-                let count = match reader.read(&mut self.buffer[len..]) {
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    result => result?,
-                };
-                ended = count == 0;
-                let progress = normalize(&mut self.buffer[clean..len + count], ended);
-                (clean, len) = (clean + progress.clean, clean + progress.len);
-            }
-            let text = &self.buffer[..clean];
-            let mut windows = Vec::new();
-            while windows.is_empty() || windows.len() < self.batch && start < clean {
-                let end = window_end(text, start);
-                let context = start.saturating_sub(BEHIND)..clean.min(end + AHEAD);
-                windows.push(Window {
-                    own: start - context.start..end - context.start,
-                    offset: offset + context.start as u64,
-                    at_end: ended && context.end == clean,
-                    bytes: &text[context],
-                });
-                start = end;
-            }
-            visit(&windows);
-            if ended && start == clean {
-                return Ok(());
-            }
-            let done = start.saturating_sub(BEHIND);
-            self.buffer.copy_within(done..len, 0);
-            (offset, start, clean, len) = (offset + done as u64, start - done, clean - done, len - done);
+    /// The next window of `text`. After the last one, a new text begins. An empty text has one empty window.
+    pub fn next(&mut self, text: &mut dyn Read) -> Raw {
+        let mut raw = self.begun.take().unwrap_or_else(|| self.blank());
+        while let Some(Ok(count @ 1..)) =
+            (raw.length < CAPACITY).then(|| text.read(&mut raw.buffer[raw.length..]))
+        {
+            raw.length += count;
         }
+        raw.is_last = raw.length < CAPACITY;
+        raw.own.end = if raw.is_last { raw.length } else { cut(raw.bytes(), raw.own.start + SIZE) };
+        if !raw.is_last {
+            let (mut next, shared) = (self.blank(), &raw.bytes()[raw.own.end - BEHIND..]);
+            next.buffer[..shared.len()].copy_from_slice(shared);
+            self.begun = Some(Raw { length: shared.len(), own: BEHIND..BEHIND, ..next });
+        }
+        raw
+    }
+
+    pub fn reuse(&mut self, raw: Raw) {
+        self.spare.push(raw.buffer);
     }
 }
 
-fn window_end(text: &[u8], start: usize) -> usize {
-    let (least, most) = (text.len().min(start + SIZE), text.len().min(start + SIZE + SLACK));
-    memchr::memchr2(b'\n', b'\r', &text[least..most]).map_or(most, |at| least + at + 1)
+fn cut(bytes: &[u8], least: usize) -> usize {
+    let slack = &bytes[least..least + SLACK];
+    least + memchr::memchr(b'\n', slack).or_else(|| memchr::memchr(b'\r', slack)).map_or(SLACK, |at| at + 1)
 }
 
 #[cfg(test)]
@@ -85,21 +81,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn windows_own_every_byte_once_whatever_the_batch() {
+    fn windows_own_every_byte_once() {
         let text = ["a line of a log\n".repeat(50_000), "x".repeat(600_000)].concat();
-        let cuts = |batch| {
-            let (mut owned, mut cuts) = (Vec::new(), Vec::new());
-            let visit = |windows: &[Window]| {
-                for window in windows {
-                    owned.extend_from_slice(&window.bytes[window.own.clone()]);
-                    cuts.push((window.offset, window.own.clone(), window.bytes.len(), window.at_end));
-                }
-            };
-            Windows::new(batch).read(text.as_bytes(), visit).unwrap();
-            assert_eq!(owned, text.as_bytes());
-            cuts
-        };
-        assert!(cuts(1).len() > 8);
-        assert_eq!(cuts(1), cuts(4));
+        let (mut windows, mut source, mut owned) = (Windows::default(), text.as_bytes(), Vec::new());
+        loop {
+            let raw = windows.next(&mut source);
+            assert_eq!(raw.bytes(), &text.as_bytes()[owned.len() - raw.own.start..][..raw.bytes().len()]);
+            owned.extend_from_slice(&raw.bytes()[raw.own.clone()]);
+            if raw.is_last {
+                break;
+            }
+            assert!(raw.bytes().len() >= raw.own.end + AHEAD);
+            windows.reuse(raw);
+        }
+        assert_eq!(owned, text.as_bytes());
     }
 }

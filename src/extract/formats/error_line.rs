@@ -10,7 +10,6 @@ use nom::{IResult, Parser};
 
 use super::Format;
 use super::traceback::is_error_name;
-use crate::extract::is_paste;
 use crate::extract::level::is_noted;
 use crate::extract::lines::Line;
 use crate::extract::observation::{Event, Exception, Observation};
@@ -90,7 +89,7 @@ fn error(text: &str) -> IResult<&str, ()> {
 
 fn read(reader: &mut Reader, line: &Line) {
     let is_last = reader.is_near_end(line);
-    if !(is_last || is_paste(reader.window)) || is_source_code(line) {
+    if !(is_last || reader.edges.is_paste) || is_source_code(line) {
         return;
     }
     let text = line.text.as_str();

@@ -31,6 +31,8 @@ mod traceback;
 mod variables;
 mod wheel;
 
+pub use traceback::continues_traceback;
+
 use super::lines::Line;
 use super::reader::{Claim, Reader};
 use crate::knowledge::Knowledge;
@@ -62,6 +64,9 @@ impl Format {
         Self { loose: true, ..self }
     }
 }
+
+/// The index of the Python traceback in [`FORMATS`].
+pub const TRACEBACK: usize = 5;
 
 /// The shell comes first, since a command starts the run that its line's facts belong to.
 pub const FORMATS: [Format; 28] = [

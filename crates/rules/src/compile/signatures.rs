@@ -13,9 +13,6 @@ use crate::fact::Key;
 use crate::signature::{Role, Signature, value_name};
 
 pub fn parse(pattern: &str) -> Result<Hir, String> {
-    if !pattern.is_ascii() {
-        return Err("`match` must be ASCII".into());
-    }
     let parsed = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(pattern);
     parsed.map_err(|error| match error {
         regex_syntax::Error::Parse(error) => format!("`match` is not a regex: {}", error.kind()),

@@ -147,7 +147,7 @@ fn stack(
     }
     // Frames with no header are as likely a warning's, or a dump of a living process. And where the window
     // ends first, the next one takes up the frames.
-    let cut_off = lines.peek().is_some() || reader.window.at_end;
+    let cut_off = lines.peek().is_some() || reader.window.is_last;
     exception.quote = header.filter(|_| cut_off && (frame_indent.is_some() || link != Link::First))?;
     // IPython's header names the exception.
     let named = exception.quote.text.split([' ', ':']).find(|word| is_error_name(word));
@@ -249,4 +249,22 @@ fn group_members(reader: &mut Reader, lines: &mut Peekable<impl Iterator<Item = 
             reader.observations.push(Observation::Event(Event::Raised(vec![member])));
         }
     }
+}
+
+/// Whether a text that begins with `lines` has lost the header of a traceback: a frame is among its first three.
+pub fn continues_traceback(lines: impl Iterator<Item = Line>) -> bool {
+    let lines: Vec<_> = lines.take(4).collect();
+    let Some(frame) = lines.iter().position(|it| matches!(classify(&it.text), Token::Frame(_))) else {
+        return false;
+    };
+    // The first line may be a piece of anything. Python prints a syntax error's one frame with no header.
+    let is_source = |line: &Line| line.indent > lines[frame].indent;
+    lines[frame].text.contains(", in ")
+        && lines[..frame].iter().skip(1).all(is_source)
+        && lines[..frame].iter().all(|it| {
+            !it.text.contains("last)")
+                && !shell::is_prompt(&it.text)
+                && !it.text.starts_with("```")
+                && !it.text.ends_with(':')
+        })
 }
