@@ -18,6 +18,8 @@ mod digest;
 pub mod explain;
 mod extract;
 mod fingerprint;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod input;
 mod instructions;
 mod invalid_value;

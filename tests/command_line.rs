@@ -65,7 +65,7 @@ fn input_that_is_no_log_is_named_for_what_it_is() {
     for (input, message) in [
         (&b""[..], "is empty"),
         (&noise, "is binary data"),
-        (b"\x1f\x8b\x08\0", "is gzip data"),
+        (b"\x1f\x8b\x08\0", "is a truncated gzip file"),
         (b"hello", "No error, GPU or version"),
     ] {
         let outcome = run(&[], input);
@@ -119,6 +119,23 @@ fn several_files_describe_one_machine() {
 fn a_check_exits_with_1_only_for_a_conflict() {
     let status = |gpu| run(&["check", "--gpu", gpu, "-r", "-"], b"torch==2.4.0\nrequests==2.31.0\n").status;
     assert_eq!(["A100", "RTX 5090", "RTX 9090"].map(status), [0, 1, 0]);
+}
+
+#[test]
+fn a_requirement_that_is_skipped_shows_no_password() {
+    let file = b"torch==2.4.0\n--extra-index-url https://me:x7Kq92mZp4@pkgs.example/simple\ngit+https://me:x7Kq92mZp4@git.example/a\n";
+    let out = run(&["check", "--gpu", "A100", "-r", "-"], file).out;
+    assert!(out.contains("was not checked") && !out.contains("x7Kq92mZp4"), "{out}");
+}
+
+#[test]
+fn redact_writes_the_log_and_says_what_it_replaced() {
+    let outcome = run(&["redact"], b"mkoch@gpu17:~$ pip list\nnvidia-curand 10.4.0.35\n");
+    assert_eq!(
+        (outcome.status, &*outcome.out),
+        (0, "anonuser1@anonhost1:~$ pip list\nnvidia-curand 10.4.0.35\n")
+    );
+    assert!(outcome.err.contains("user names 1, hosts 1, addresses 0"), "{}", outcome.err);
 }
 
 #[test]

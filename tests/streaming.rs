@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 const STEP: &str = "step 1200 | loss 2.3104 | lr 3.0e-04 | 41000 tok/s\n";
 /// What a window owns, give or take a line.
-const WINDOW: usize = 128 << 10;
+const WINDOW: usize = 256 << 10;
 
 /// Hands over a few bytes at a time, as a slow pipe does.
 struct Trickle<'a>(&'a [u8], usize);
@@ -34,7 +34,7 @@ fn crash() -> String {
 fn a_crash_is_found_once_wherever_a_window_cuts_it() {
     let (crash, alone) = (crash(), analyze(crash().as_bytes()).incidents.remove(0));
     for lines in (WINDOW - crash.len() - 100) / STEP.len()..=WINDOW / STEP.len() + 2 {
-        let report = analyze([STEP.repeat(lines), crash.clone(), STEP.repeat(2000)].concat().as_bytes());
+        let report = analyze([STEP.repeat(lines), crash.clone(), STEP.repeat(1000)].concat().as_bytes());
         let found: Vec<_> =
             report.incidents.iter().map(|it| (it.line, &it.fingerprint, &it.causes[0].id)).collect();
         assert_eq!(

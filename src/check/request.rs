@@ -8,6 +8,7 @@ use logdoc_rules::version::Version;
 
 use super::spec::{Requirements, Spec};
 use crate::InvalidValue;
+use crate::redact::masked_text;
 
 /// No requirements file is larger, even with hashes.
 const MOST_BYTES: u64 = 16 << 20;
@@ -95,7 +96,10 @@ impl Request {
             return Err(io::Error::new(io::ErrorKind::InvalidData, why));
         }
         self.notes.extend(
-            file.skipped.iter().take(10).map(|(line, why)| format!("{name}:{line} was not checked: {why}.")),
+            file.skipped
+                .iter()
+                .take(10)
+                .map(|(line, why)| masked_text(format!("{name}:{line} was not checked: {why}."))),
         );
         if let Some(more @ 1..) = file.skipped.len().checked_sub(10) {
             self.notes.push(format!("More lines of {name} that were not checked: {more}."));

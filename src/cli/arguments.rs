@@ -10,10 +10,11 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 #[command(name = "logdoc", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Examples:
   logdoc < crash.log
-  python train.py 2>&1 | logdoc
+  python train.py 2>&1 | logdoc --tee
   logdoc crash.log smi.txt --format json
   logdoc check --gpu 'RTX 5090' --driver 570.86 torch==2.6.0
-  logdoc explain xid 79")]
+  logdoc explain xid 79
+  logdoc redact crash.log > posted.log")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -27,6 +28,8 @@ pub enum Command {
     Check(Box<Check>),
     /// Describe a cause, an error's name or number, an Xid, a GPU or a release
     Explain(Explain),
+    /// Copy a log without its secrets, user names, hosts, addresses and e-mails
+    Redact(Redact),
     /// Validate a folder of rules, and run its examples and cases
     TestRules {
         /// Folders of .toml pattern files, as --rules takes them
@@ -60,12 +63,18 @@ pub enum Threshold {
 
 #[derive(Args)]
 pub struct Diagnose {
-    /// Logs that describe one machine; standard input if none or -
+    /// Logs that describe one machine, compressed, archived or plain; standard input if none or -
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// How to write the report
     #[arg(long, value_enum, default_value_t)]
     pub format: ReportFormat,
+    /// Write the report to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Pass the input on unchanged as it arrives, and report when it ends
+    #[arg(long)]
+    pub tee: bool,
     /// Exit with status 1 if the verdict is this or worse
     #[arg(long, value_enum, value_name = "VERDICT")]
     pub fail_on: Option<Threshold>,
@@ -78,6 +87,13 @@ pub struct Diagnose {
     /// Threads for large inputs [default: the number of processors]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+pub struct Redact {
+    /// Logs, compressed, archived or plain; standard input if none or -
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Args)]

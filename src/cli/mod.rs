@@ -1,27 +1,28 @@
 //! Runs a command line through the library, and picks the exit status.
 
 mod arguments;
+mod diagnose;
+mod redact;
 mod rule_folders;
+mod tee;
 mod terminal;
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use logdoc::Analyzer;
 use logdoc::check::{Compatibility, Request};
 use logdoc::explain::Explanation;
-use logdoc::report::Verdict;
 
 pub use arguments::Arguments;
-use arguments::{Check, Command, Diagnose, Explain, Threshold};
-use terminal::{name_of, open, print, print_report};
+use arguments::{Check, Command, Explain};
+use terminal::{name_of, open, print, unreadable};
 
 /// An error is a message for the user: wrong usage, or input that cannot be read.
 pub fn run(arguments: Arguments) -> Result<ExitCode, String> {
     let failed = match arguments.command {
-        None => diagnose(arguments.diagnose)?,
+        None => diagnose::run(arguments.diagnose)?,
         Some(Command::Check(arguments)) => check(&arguments)?,
         Some(Command::Explain(arguments)) => explain(&arguments).map(|()| false)?,
+        Some(Command::Redact(arguments)) => redact::run(arguments).map(|()| false)?,
         Some(Command::TestRules { folders }) => rule_folders::test(&folders)?,
     };
     Ok(ExitCode::from(u8::from(failed)))
@@ -29,38 +30,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, String> {
 
 pub fn complain(message: &str) {
     terminal::say(&format!("logdoc: {message}"));
-}
-
-fn unreadable(path: &Path, error: &std::io::Error) -> String {
-    format!("cannot read {}: {error}", name_of(path))
-}
-
-/// Returns whether `--fail-on` is met.
-fn diagnose(arguments: Diagnose) -> Result<bool, String> {
-    let threads = arguments.threads.or_else(|| std::thread::available_parallelism().ok());
-    let mut analyzer =
-        Analyzer::with_rules(&rule_folders::load(&arguments.rules)?, threads.map_or(1, usize::from));
-    for assumption in &arguments.assume {
-        let (name, value) = assumption
-            .split_once('=')
-            .ok_or_else(|| format!("--assume takes KEY=VALUE, not `{assumption}`"))?;
-        analyzer.assume(name, value.trim_start_matches('=')).map_err(|error| format!("--assume: {error}"))?;
-    }
-    let paths = if arguments.files.is_empty() { vec![PathBuf::from("-")] } else { arguments.files };
-    for path in &paths {
-        if path == Path::new("-") {
-            terminal::hint_if_interactive();
-        }
-        open(path)
-            .and_then(|input| analyzer.read(&name_of(path), input))
-            .map_err(|error| unreadable(path, &error))?;
-    }
-    let report = analyzer.finish();
-    print_report(arguments.format, &report)?;
-    Ok(matches!(
-        (arguments.fail_on, report.verdict),
-        (Some(_), Verdict::Failure) | (Some(Threshold::Warning), Verdict::Warning)
-    ))
 }
 
 /// Returns whether there is a conflict.

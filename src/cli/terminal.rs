@@ -2,21 +2,32 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
-use logdoc::report::{Report, TextStyle, inert, inert_json};
+use logdoc::report::{TextStyle, inert, inert_json};
 use serde::Serialize;
 
-use super::arguments::{Format, ReportFormat};
+use super::arguments::Format;
 
 /// Lines longer than this are hard to read, however wide the terminal.
 const WIDEST: usize = 120;
 
+pub type Input = Box<dyn Read + Send>;
+
+/// The files that were named, or else standard input.
+pub fn inputs(files: &[PathBuf]) -> Vec<PathBuf> {
+    if files.is_empty() { vec!["-".into()] } else { files.to_vec() }
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> String {
+    format!("cannot read {}: {error}", name_of(path))
+}
+
 /// Opens a file, or standard input for `-`.
-pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+pub fn open(path: &Path) -> io::Result<Input> {
     if path == Path::new("-") {
-        return Ok(Box::new(io::stdin().lock()));
+        return Ok(Box::new(io::stdin()));
     }
     if path.is_dir() {
         return Err(io::Error::other(format!(
@@ -32,8 +43,8 @@ pub fn name_of(path: &Path) -> String {
 }
 
 /// Tells someone who ran `logdoc` alone what it is waiting for.
-pub fn hint_if_interactive() {
-    if io::stdin().is_terminal() {
+pub fn hint_if_interactive(path: &Path) {
+    if path == Path::new("-") && io::stdin().is_terminal() {
         let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
         say(&format!("Paste the failing command's whole output, then press {end}."));
         say("The output of `nvidia-smi` and `python -m torch.utils.collect_env` or `pip list` helps too.");
@@ -46,7 +57,7 @@ pub fn say(message: &str) {
     let _ = writeln!(io::stderr(), "{}", inert(message));
 }
 
-fn text_style() -> TextStyle {
+pub fn text_style() -> TextStyle {
     let mut style = TextStyle::default();
     let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     let actual = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
@@ -67,16 +78,6 @@ pub fn print(
         }
     };
     write_out(&output)
-}
-
-pub fn print_report(format: ReportFormat, report: &Report) -> Result<(), String> {
-    write_out(&match format {
-        ReportFormat::Text => report.to_text(text_style()),
-        ReportFormat::Json => report.to_json(),
-        ReportFormat::Markdown => report.to_markdown(),
-        ReportFormat::Html => report.to_html(),
-        ReportFormat::Junit => report.to_junit(),
-    })
 }
 
 /// A reader that has closed the pipe has all that it wants.

@@ -61,7 +61,12 @@ impl<'a> Sighting<'a> {
         let has = |role: Role| self.matches.iter().any(|(row, _)| row.role == role);
         let is_wrapper = |it: &Exception| {
             let mut others = self.with_role(|role| (Role::Symptom..=Role::Harmless).contains(&role));
-            others.any(|(_, kept)| it.matches.iter().any(|found| std::ptr::eq(kept, found)))
+            // A later line may be another writer's, unless the message begins there.
+            let is_its_own = |(row, kept): Matched| {
+                kept.quote.place == it.quote.place
+                    || row.role == Role::Symptom && it.quote.text.ends_with(':')
+            };
+            others.any(|own| is_its_own(own) && it.matches.iter().any(|found| std::ptr::eq(own.1, found)))
         };
         let raised = self.root().filter(|root| !is_wrapper(root) || has(Role::Error));
         let is_ignored = self.root().is_some_and(|it| it.is_ignored);

@@ -10,9 +10,12 @@ pub struct Latest {
 }
 
 impl Latest {
-    /// Windows overlap, so a line may come twice or late.
+    /// Windows overlap, so a line may come twice or late. A bar that is drawn again unchanged has not moved.
     pub fn add(&mut self, progress: Progress) {
-        if self.last.as_ref().is_some_and(|last| last.quote.place >= progress.quote.place) {
+        let is_redrawn =
+            |last: &Progress| last.quote.text == progress.quote.text && last.quote.text.contains("%|");
+        if self.last.as_ref().is_some_and(|last| last.quote.place >= progress.quote.place || is_redrawn(last))
+        {
             return;
         }
         if progress.loss.is_some() || progress.step.is_some() {

@@ -52,6 +52,13 @@ impl<'a> Lines<'a> {
         std::iter::from_fn(move || all.by_ref().take(MOST_INTERLEAVED).find(|next| next.stream == stream))
     }
 
+    /// The same, without the blank lines that some channels put after every line.
+    pub fn texts_after(self, line: &Line) -> impl Iterator<Item = Line> + use<'a> {
+        let mut was_blank = false;
+        self.after(line)
+            .filter(move |next| std::mem::replace(&mut was_blank, next.text.is_empty()) || !was_blank)
+    }
+
     /// The next line with any text, if only a few blank ones come first.
     pub fn next_text(self, line: &Line) -> Option<Line> {
         self.after(line).take(4).find(|next| !next.text.is_empty())

@@ -109,18 +109,7 @@ impl Extractor {
             hits.extend(parts.into_iter().flat_map(|part| lines.starts(part)).map(|at| (at, Target::Close)));
             hits.sort_by_key(|(at, _)| *at);
         }
-        let (observations, claims, matched, roots) = Default::default();
-        let mut reader = Reader {
-            extractor: self,
-            knowledge: &self.knowledge,
-            window,
-            edges,
-            lines,
-            observations,
-            claims,
-            matched,
-            roots,
-        };
+        let mut reader = Reader::new(self, window, edges);
         let (mut hits, mut repeats, mut passed_over) =
             (hits.into_iter().peekable(), Repeats::default(), Vec::new());
         while let Some((at, first)) = hits.next() {
@@ -140,6 +129,16 @@ impl Extractor {
             repeats.count(&reader, before);
         }
         look_for_progress(&mut reader);
+        finish(reader)
+    }
+
+    /// Gives every line to one format, whatever its anchors.
+    #[cfg(any(fuzzing, test))]
+    pub fn parse_all(&self, format: usize, window: &Window) -> Extract {
+        let (mut reader, lines) = (Reader::new(self, window, Edges::of(window)), Lines(&window.bytes));
+        for start in lines.starts(window.own.clone()) {
+            (FORMATS[format % FORMATS.len()].read)(&mut reader, &lines.around(start));
+        }
         finish(reader)
     }
 }

@@ -41,7 +41,13 @@ pub struct Reader<'a> {
     pub roots: BTreeSet<String>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(extractor: &'a Extractor, window: &'a Window<'a>, edges: Edges) -> Self {
+        let (observations, claims, matched, roots) = Default::default();
+        let (knowledge, lines) = (&*extractor.knowledge, Lines(&window.bytes));
+        Self { extractor, knowledge, window, edges, lines, observations, claims, matched, roots }
+    }
+
     pub fn claim(&mut self, line: &Line, claim: Claim) {
         let held = self.claims.entry(line.span.start).or_insert(claim);
         *held = claim.max(*held);

@@ -32,7 +32,7 @@ impl Loss {
     }
 
     pub fn describe(&self, input: &str) -> String {
-        let rest = "The report covers what came before.";
+        let rest = "What came before was read.";
         match self {
             Self::Empty => {
                 format!("{input} is empty. Errors go to standard error, so capture them with 2>&1.")

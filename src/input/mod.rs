@@ -6,6 +6,7 @@ mod packing;
 mod tar;
 mod unpack;
 mod windows;
+mod xz;
 mod zip;
 mod zstd;
 

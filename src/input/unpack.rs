@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use super::ahead::Ahead;
 use super::packing::{HEAD, Packing};
-use super::{Loss, decode, tar, zip, zstd};
+use super::{Loss, decode, tar, xz, zip, zstd};
 
 pub const MOST_LAYERS: usize = 8;
 pub const MOST_MEMBERS: usize = 50_000;
@@ -97,9 +97,7 @@ impl Layer<'_> {
             Packing::Gzip => inner.inflate(flate2::bufread::MultiGzDecoder::new(source), visit),
             Packing::Bzip2 => inner.inflate(bzip2::bufread::MultiBzDecoder::new(source), visit),
             Packing::Zstd => frugal.inflate(zstd::Frames::new(source, self.history), visit),
-            Packing::Xz => {
-                frugal.inflate(lzma_rust2::XzReader::new_mem_limit(source, true, self.history >> 10), visit)
-            }
+            Packing::Xz => frugal.inflate(xz::Streams::new(source, self.history), visit),
             Packing::Zip => zip::read(inner, source, visit),
             Packing::Tar => tar::read(inner, source, visit),
             Packing::Other(format) => return self.lose(Loss::Unsupported(format!("{format} data"))),

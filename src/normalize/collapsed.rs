@@ -112,6 +112,7 @@ fn split(editor: &mut Editor, range: Range<usize>) {
                 if !in_stack
                     || is_quoted
                     || line[..found.end()].ends_with(b"Error") && !before.ends_with(b")") => {}
+            Shape::Start if before.ends_with(b" at") || before.ends_with(b" AT") => {}
             Shape::Label if is_quoted && (!in_stack || before.ends_with(b"raise")) => {}
             _ => {
                 break_at(found.start(), &mut start);

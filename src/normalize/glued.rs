@@ -22,7 +22,11 @@ pub fn end_bars(editor: &mut Editor) {
         let Some(times) = memchr::memchr(b'[', bar) else { continue };
         let Some(end) = memchr::memchr(b']', &bar[times..]).map(|at| times + at + 1) else { continue };
         let is_bar = bar[times..end].contains(&b'<') && !bar[times + 1..end].contains(&b'[');
-        if is_bar && !bar[end..].trim_ascii().is_empty() && !matches!(bar[end], b',' | b'\\' | b'"') {
+        // The shell's `Killed` is known by its place, and the bar tells what the job was doing.
+        if is_bar
+            && !matches!(bar[end..].trim_ascii(), b"" | b"Killed")
+            && !matches!(bar[end], b',' | b'\\' | b'"')
+        {
             editor.break_line(start + end..start + end);
         }
     }

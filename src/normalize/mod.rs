@@ -90,7 +90,7 @@ impl<'a> Window<'a> {
         window.bytes
     }
 
-    #[cfg(test)]
+    #[cfg(any(fuzzing, test))]
     pub fn whole(text: &'a [u8]) -> Self {
         Self::new(text, 0..text.len(), true, true)
     }

@@ -12,5 +12,5 @@ mod vocabulary;
 mod words;
 
 pub(crate) use excerpt::excerpt;
-pub(crate) use report::masked;
+pub(crate) use report::{masked, masked_text};
 pub use stream::{Redactor, Replaced};

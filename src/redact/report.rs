@@ -31,6 +31,12 @@ pub fn masked(mut report: Report, digest: &Digest) -> Report {
     report
 }
 
+/// `text` without its secrets.
+pub fn masked_text(mut text: String) -> String {
+    mask(&mut text, &BTreeSet::new());
+    text
+}
+
 fn mask(text: &mut String, known: &BTreeSet<Vec<u8>>) {
     let bytes = text.as_bytes();
     let mut spans: Vec<_> = secrets::find(bytes).into_iter().map(|it| it.value).collect();

@@ -8,6 +8,7 @@ use super::finding::{Finding, Kind, Reach};
 use super::pseudonyms::Pseudonyms;
 use super::uncoloured::Uncoloured;
 use super::{personal, secrets};
+use crate::input::{Loss, is_binary, texts};
 
 /// Blocks start at fixed offsets, so the result depends neither on the reads nor on the length of a line.
 const BLOCK: usize = 256 * 1024;
@@ -15,6 +16,8 @@ const BLOCK: usize = 256 * 1024;
 const MARGIN: usize = 16 * 1024;
 /// The blocks that are held back, so that a name is also replaced before the line that gives it away.
 const HELD: usize = 16;
+/// The bytes by which a text is told from binary data.
+const SAMPLE: u64 = 8192;
 
 /// Rewrites logs so that they can be posted. A name gets the same pseudonym in all of them.
 ///
@@ -70,13 +73,34 @@ impl Redactor {
         Self::default()
     }
 
-    /// Copies `input` to `output` in bounded memory. All other bytes stay as they are, valid UTF-8 or not.
+    /// Copies `input` to `output` in bounded memory. All other bytes stay as they are, valid UTF-8 or not, except that
+    /// compressed, archived and UTF-16 input comes out as plain text, with a heading before each file of an archive.
     ///
     /// The output trails the input by up to 4 MiB until the input ends.
     ///
     /// # Errors
-    /// Only those of `input` and `output`. What was read before an error of `input` is still written.
-    pub fn redact(&mut self, mut input: impl Read, mut output: impl Write) -> io::Result<()> {
+    /// Those of `input` and `output`, and a part that is binary or cannot be unpacked, which is left out since its
+    /// secrets cannot be seen. All that could be read is still written.
+    pub fn redact(&mut self, input: impl Read, mut output: impl Write) -> io::Result<()> {
+        let (mut written, mut binary) = (Ok(()), None);
+        let (losses, read) = texts("", input, &mut |name, text| {
+            let mut start = Vec::new();
+            let _never_fails = text.take(SAMPLE).read_to_end(&mut start);
+            if is_binary(&start) {
+                binary.get_or_insert((name.to_string(), Loss::Binary));
+            } else if written.is_ok() {
+                let heading = if name.is_empty() { String::new() } else { format!("\n==> {name} <==\n") };
+                written = self.copy(heading.as_bytes().chain(&start[..]).chain(text), &mut output);
+            }
+        });
+        written.and(read)?;
+        losses.into_iter().chain(binary).next().map_or(Ok(()), |(name, loss)| {
+            let name = if name.is_empty() { "it" } else { &name };
+            Err(io::Error::new(io::ErrorKind::InvalidData, loss.describe(name)))
+        })
+    }
+
+    fn copy(&mut self, mut input: impl Read, mut output: impl Write) -> io::Result<()> {
         let (mut held, mut raw) = (VecDeque::new(), Vec::new());
         let (mut offset, mut start, mut written) = (0, 0, 0);
         let outcome = loop {

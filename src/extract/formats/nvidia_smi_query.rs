@@ -138,7 +138,7 @@ fn table(reader: &mut Reader, header: &Line, fields: &mut Fields) {
         return;
     }
     let is_row = |line: &Line| line.text.split(", ").count() == names.len() && !shell::is_prompt(&line.text);
-    for row in reader.lines.after(header).take(MOST_ROWS).take_while(is_row) {
+    for row in reader.lines.texts_after(header).take(MOST_ROWS).take_while(is_row) {
         reader.claim(&row, Claim::Read);
         let mut cells: Vec<_> = names.iter().zip(row.text.split(", ")).collect();
         cells.sort_by_key(|(name, _)| *name == "memory_used");

@@ -54,7 +54,7 @@ fn read(reader: &mut Reader, line: &Line) {
     }
     if let (true, [_, ..]) = (typed, &asked[..]) {
         // Several questions are answered on a line each, or on one line with spaces between.
-        let answers: Vec<_> = reader.lines.after(line).take(asked.len()).collect();
+        let answers: Vec<_> = reader.lines.texts_after(line).take(asked.len()).collect();
         let words: Vec<_> = answers.first().map_or(Vec::new(), |first| first.text.split(' ').collect());
         for (index, (at, (_, key))) in asked.iter().enumerate() {
             let on_one_line = asked.len() > 1 && words.len() == asked.len();

@@ -75,6 +75,20 @@ impl Failure {
     }
 }
 
+/// Whether an error's message is the output of another process, which is read like any log.
+fn holds_a_log(message: &[Line]) -> bool {
+    let Some((kind, first)) = message[0].text.split_once(':') else { return false };
+    let mut lines = [first.trim()].into_iter().chain(message[1..].iter().map(|it| it.text.as_str()));
+    match kind {
+        "Failed" => lines.any(traceback::is_part),
+        _ => {
+            !first.starts_with(" assert ")
+                && !kind.starts_with("assert ")
+                && lines.any(|it| it.ends_with("(most recent call last):"))
+        }
+    }
+}
+
 /// Reads the section under `heading`, unless it holds a traceback in Python's own form.
 pub fn read(reader: &mut Reader, heading: &Line) {
     let is_inside = |line: &Line| {
@@ -90,6 +104,9 @@ pub fn read(reader: &mut Reader, heading: &Line) {
     let mut failure = Failure::default();
     for group in lines.chunk_by(|a, b| a.mark == Some(Mark::Error) && b.mark == a.mark) {
         let (line, text) = (&group[0], group[0].text.as_str());
+        if line.mark == Some(Mark::Error) && holds_a_log(group) {
+            continue;
+        }
         if line.mark == Some(Mark::Error) {
             failure.add_error(reader, line, group[1..].iter().cloned());
             group[1..].iter().for_each(|it| reader.claim(it, Claim::Source));
@@ -112,5 +129,7 @@ pub fn read(reader: &mut Reader, heading: &Line) {
             failure.link = link;
         }
     }
-    reader.observations.push(Observation::Event(Event::Raised(failure.chain)));
+    if !failure.chain.is_empty() {
+        reader.observations.push(Observation::Event(Event::Raised(failure.chain)));
+    }
 }

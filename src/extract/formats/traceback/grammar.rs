@@ -50,7 +50,8 @@ pub fn classify(text: &str) -> Token<'_> {
 /// IPython puts the exception's type before it, and loggers and progress bars put anything.
 fn header(text: &str) -> IResult<&str, &str> {
     verify(rest, |text: &str| {
-        text.trim_end_matches([':', ' ', '─', '╮']).ends_with("Traceback (most recent call last)")
+        text.trim_end_matches([':', ' ', '─', '╮', '┐', '-', '+'])
+            .ends_with("Traceback (most recent call last)")
     })
     .parse(text)
 }

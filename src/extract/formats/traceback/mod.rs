@@ -195,11 +195,9 @@ pub fn message(
     };
     match_line(first);
     let continues = |line: &Line| match classify(&line.text) {
-        Token::Exception { kind, .. } => !is_error_name(kind),
+        Token::Exception { kind, .. } => !is_error_name(kind) && !is_notice(&line.text),
         Token::Source | Token::Other => {
-            !shell::is_prompt(&line.text)
-                && !is_shells_notice(&line.text)
-                && !super::glog::is_record(&line.text)
+            !shell::is_prompt(&line.text) && !is_notice(&line.text) && !super::glog::is_record(&line.text)
         }
         _ => false,
     };
@@ -216,14 +214,33 @@ pub fn message(
     exception.matches.iter_mut().for_each(|it| it.manner = Manner::Outright);
 }
 
+/// Whether `text` is a traceback's header, one of its frames, or an error with its message.
+pub fn is_part(text: &str) -> bool {
+    match classify(text) {
+        Token::Exception { kind, has_message } => has_message && is_error_name(kind),
+        token => matches!(token, Token::Header | Token::Frame(_)),
+    }
+}
+
 /// How the exception after `text` relates to the one before it, if `text` says.
 pub fn link(text: &str) -> Option<Link> {
     if let Token::Chain(link) = classify(text) { Some(link) } else { None }
 }
 
-/// What a shell prints when the process dies as it exits.
-fn is_shells_notice(text: &str) -> bool {
-    text.ends_with("(core dumped)") || text.starts_with("Segmentation fault")
+/// What a shell, a scheduler or a CI runner prints once the process has ended.
+fn is_notice(text: &str) -> bool {
+    const STARTS: [&str; 8] = [
+        "Segmentation fault",
+        "##[",
+        "[Pipeline] ",
+        "^^^ +++",
+        "section_end:",
+        "srun: ",
+        "slurmstepd: ",
+        "make: ",
+    ];
+    let is_build_step = text.starts_with('#') && text.split(' ').nth(1) == Some("ERROR:");
+    text.ends_with("(core dumped)") || is_build_step || STARTS.iter().any(|start| text.starts_with(start))
 }
 
 /// Passes the rest of a message, and the words that say that another exception follows from it.
