@@ -30,6 +30,7 @@ mod redact;
 pub mod report;
 pub mod rules;
 mod scan;
+mod search;
 mod unwrap;
 
 pub use analyzer::Analyzer;

@@ -27,6 +27,9 @@ pub fn unreadable(path: &Path, error: &io::Error) -> String {
 /// Opens a file, or standard input for `-`.
 pub fn open(path: &Path) -> io::Result<Input> {
     if path == Path::new("-") {
+        // With a larger pipe the writer and logdoc wake each other less often. Any other input refuses.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20);
         return Ok(Box::new(io::stdin()));
     }
     if path.is_dir() {

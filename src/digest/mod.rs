@@ -75,6 +75,7 @@ impl Digest {
                 Observation::Doubt(item) => self.doubts.push(Seen { run: self.runs.current.clone(), item }),
                 Observation::Progress(progress) => self.progress.add(progress),
                 Observation::Rank(_, note) => self.ranks.add_note(self.runs.current.id, note),
+                Observation::Echo(_, echo) => self.ranks.add_echo(self.runs.current.id, &echo),
                 Observation::Test(_, mark) => {
                     self.tests.add_mark(&mark, self.runs.current.test.as_ref());
                     self.runs.mark(mark);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::extract::job::RankNote;
+use crate::extract::job::{Echo, RankNote};
 use crate::extract::observation::Event;
 
 const MOST_RANKS: usize = 16_384;
@@ -56,6 +56,12 @@ impl Ranks {
         if rank.failures.len() < MOST_KINDS {
             remember(&mut rank.failures, event.key());
         }
+    }
+
+    pub fn add_echo(&mut self, run: u64, echo: &Echo) {
+        let Some(rank) = self.entry(run, echo.rank) else { return };
+        echo.signatures.iter().for_each(|it| remember(&mut rank.signatures, *it));
+        remember(&mut rank.failures, echo.key);
     }
 
     pub fn of_run(&self, run: u64) -> impl Iterator<Item = (u32, &Rank)> + Clone {

@@ -48,3 +48,12 @@ pub enum TestMark {
     Passed(String),
     Flaky(String),
 }
+
+/// That a rank printed a copy of an event, which was not read again.
+#[derive(Clone, Debug)]
+pub struct Echo {
+    pub rank: u32,
+    pub signatures: std::sync::Arc<[usize]>,
+    /// The event's key.
+    pub key: u64,
+}

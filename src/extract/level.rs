@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::search::{contains, find_all};
+
 /// How loggers and Python's `warnings` label a record that is no failure. NCCL's `WARN` is its only level for errors.
 const LEVELS: [&str; 13] = [
     "Warning: ",
@@ -27,15 +29,13 @@ pub fn is_noted(text: &str, span: Range<usize>) -> bool {
     let (head, tail) = (text.get(..span.end).unwrap_or(text), text.get(span.end..).unwrap_or(""));
     let tail = tail.to_ascii_lowercase();
     head.starts_with("WARN ")
-        || LEVELS.iter().any(|level| head.contains(level))
+        || LEVELS.iter().any(|level| contains(head.as_bytes(), level))
         || SEQUELS.iter().any(|sequel| tail.contains(sequel))
 }
 
 /// Whether a person is speaking. glog's `I` is followed by a file.
 pub fn is_first_person(text: &str) -> bool {
-    let words = text.split(' ');
-    words
-        .clone()
-        .zip(words.skip(1))
-        .any(|(word, next)| word == "I" && next.bytes().all(|byte| byte.is_ascii_lowercase()))
+    let is_word = |at: &usize| *at == 0 || text.as_bytes()[at - 1] == b' ';
+    let next = |at: usize| text[at + 2..].bytes().take_while(|byte| *byte != b' ');
+    find_all(text.as_bytes(), "I ").filter(is_word).any(|at| next(at).all(|byte| byte.is_ascii_lowercase()))
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::unwrap::{Mark, Unwrapped, unwrap};
+use crate::unwrap::{Mark, Peeled, Unwrapped, peel};
 
 /// How far a line is followed in each direction from a point in it.
 const REACH: usize = 4096;
 /// The most lines of other streams that are passed over to find a stream's next line.
-const MOST_INTERLEAVED: usize = 64;
+pub const MOST_INTERLEAVED: usize = 256;
 
 /// One line, unwrapped. A carriage return ends a line too, as it does on a terminal.
 #[derive(Clone, Debug)]
@@ -27,29 +27,47 @@ pub struct Lines<'a>(pub &'a [u8]);
 impl<'a> Lines<'a> {
     /// The line around `at`, or the part of it within reach.
     pub fn around(self, at: usize) -> Line {
+        self.spanning(self.span_around(at))
+    }
+
+    pub fn span_around(self, at: usize) -> Range<usize> {
         let earliest = at.saturating_sub(REACH);
         let start = memchr::memrchr2(b'\n', b'\r', &self.0[earliest..at])
             .map_or(earliest, |found| earliest + found + 1);
-        self.spanning(start..self.end_from(at))
+        start..self.end_from(at)
     }
 
-    /// Whether a point lies in `line`, and not so near a cut end that a match there would be cut too.
-    pub fn covers(self, line: &Line, at: usize) -> bool {
-        let cut = self.0.get(line.span.end).is_some_and(|byte| !matches!(byte, b'\n' | b'\r'));
-        at + if cut { REACH / 4 } else { 0 } <= line.span.end
+    /// The last point of a line that is not so near a cut end that a match there would be cut too.
+    pub fn covered(self, span: &Range<usize>) -> usize {
+        let cut = self.0.get(span.end).is_some_and(|byte| !matches!(byte, b'\n' | b'\r'));
+        span.end.saturating_sub(if cut { REACH / 4 } else { 0 })
+    }
+
+    /// Every line from the one that starts at `start` on.
+    pub fn spans_from(self, mut start: usize) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        std::iter::from_fn(move || {
+            let span = (start < self.0.len()).then(|| start..self.end_from(start))?;
+            start = span.end + self.break_length(span.end);
+            Some(span)
+        })
+    }
+
+    fn peeled_after(self, line: &Line) -> impl Iterator<Item = (Range<usize>, Peeled)> + use<'a> {
+        let (spans, stream) =
+            (self.spans_from(line.span.end + self.break_length(line.span.end)), line.stream);
+        let mut all = spans.map(move |span| (span.clone(), peel(&self.0[span])));
+        std::iter::from_fn(move || {
+            all.by_ref().take(MOST_INTERLEAVED).find(|(_, next)| next.stream == stream)
+        })
     }
 
     /// The lines after `line` that its own stream printed.
     pub fn after(self, line: &Line) -> impl Iterator<Item = Line> + use<'a> {
-        let (mut end, stream) = (line.span.end, line.stream);
-        let mut all = std::iter::from_fn(move || {
-            let start = end + self.break_length(end);
-            (start < self.0.len()).then(|| {
-                end = self.end_from(start);
-                self.spanning(start..end)
-            })
-        });
-        std::iter::from_fn(move || all.by_ref().take(MOST_INTERLEAVED).find(|next| next.stream == stream))
+        self.peeled_after(line).map(move |(span, peeled)| self.unwrapped(span, peeled))
+    }
+
+    pub fn spans_after(self, line: &Line) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        self.peeled_after(line).map(|(span, _)| span)
     }
 
     /// The same, without the blank lines that some channels put after every line.
@@ -92,8 +110,12 @@ impl<'a> Lines<'a> {
         }
     }
 
-    fn spanning(self, span: Range<usize>) -> Line {
-        let Unwrapped { text, indent, stream, rank, mark } = unwrap(&self.0[span.clone()]);
+    pub fn spanning(self, span: Range<usize>) -> Line {
+        self.unwrapped(span.clone(), peel(&self.0[span]))
+    }
+
+    fn unwrapped(self, span: Range<usize>, peeled: Peeled) -> Line {
+        let Unwrapped { text, indent, stream, rank, mark } = peeled.unwrap(&self.0[span.clone()]);
         Line { span, text, indent, stream, rank, mark }
     }
 }

@@ -8,6 +8,7 @@ mod edges;
 mod examples;
 mod formats;
 pub mod frame;
+mod harmless;
 pub mod job;
 pub mod level;
 mod lines;
@@ -18,6 +19,7 @@ mod signatures;
 pub mod stamp;
 #[cfg(test)]
 mod testing;
+mod walk;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,12 +29,12 @@ use edges::Edges;
 pub use formats::soname;
 pub use formats::test_run::pytest_failed;
 use formats::{FORMATS, Format, TRACEBACK, progress};
-use lines::{Line, Lines};
+use lines::Lines;
+use logdoc_rules::pieces;
 use logdoc_rules::rarity::Common;
 use logdoc_rules::signature::Role;
 use observation::Observation;
 use reader::{Claim, Reader};
-use repeats::Repeats;
 
 use crate::knowledge::Knowledge;
 use crate::normalize::Window;
@@ -77,17 +79,15 @@ impl Extractor {
         let own = |format: &Format| {
             format.anchors.iter().map(ToString::to_string).chain((format.known_anchors)(&knowledge)).collect()
         };
-        let (of_formats, common): (Vec<Vec<_>>, _) =
-            (FORMATS.iter().map(own).collect(), Common::new([].into_iter()));
-        let formats = of_formats
-            .iter()
-            .enumerate()
-            .flat_map(|(index, texts)| texts.iter().map(move |text| (index, text)));
+        let of_formats: Vec<Vec<_>> = FORMATS.iter().map(own).collect();
+        let formats = of_formats.iter().enumerate();
         let formats = formats
-            .map(|(index, text)| (text.as_str(), common.rarest_part(text.as_bytes()), Target::Format(index)));
-        let signatures =
-            knowledge.anchors().into_iter().map(|it| (it.text, it.rarest, Target::Signature(it.signature)));
-        let scanner = Scanner::new(formats.chain(signatures));
+            .flat_map(|(index, texts)| texts.iter().map(move |it| (it.as_str(), Target::Format(index))));
+        let signatures = knowledge.anchors();
+        let numbered = (signatures.len()..).zip(formats.clone().map(|(text, _)| text));
+        let pieces = knowledge.pieces().chain(pieces::of(numbered, &Common::new([].into_iter()))).collect();
+        let signatures = signatures.iter().map(|it| (it.text, Target::Signature(it.signature)));
+        let scanner = Scanner::new(signatures.chain(formats), pieces);
         Self { knowledge, scanner }
     }
 
@@ -100,7 +100,8 @@ impl Extractor {
     /// Reads a window; its ends closely too, if `closely`.
     pub fn extract(&self, mut window: Window, closely: bool) -> Extract {
         let mut hits = self.hits(&window);
-        if hits.iter().any(|(_, target)| *target == Target::Format(TRACEBACK)) && window.mend() {
+        let tracebacks = hits.iter().filter(|(_, target)| *target == Target::Format(TRACEBACK));
+        if window.mend_around(tracebacks.map(|(at, _)| *at)) {
             hits = self.hits(&window);
         }
         let (window, lines, edges) = (&window, Lines(&window.bytes), Edges::of(&window));
@@ -110,24 +111,7 @@ impl Extractor {
             hits.sort_by_key(|(at, _)| *at);
         }
         let mut reader = Reader::new(self, window, edges);
-        let (mut hits, mut repeats, mut passed_over) =
-            (hits.into_iter().peekable(), Repeats::default(), Vec::new());
-        while let Some((at, first)) = hits.next() {
-            if repeats.is_spent(first) {
-                passed_over.push((at, first));
-                continue;
-            }
-            let (line, before) = (lines.around(at), reader.observations.len());
-            let earlier = passed_over.drain(..).filter(|(at, _)| *at >= line.span.start);
-            let mut targets: Vec<_> = earlier.map(|(_, target)| target).chain([first]).collect();
-            while let Some((_, target)) = hits.next_if(|(at, _)| lines.covers(&line, *at)) {
-                targets.push(target);
-            }
-            targets.sort_unstable();
-            targets.dedup();
-            read_line(&mut reader, &line, &targets);
-            repeats.count(&reader, before);
-        }
+        walk::read_hits(&mut reader, hits);
         look_for_progress(&mut reader);
         finish(reader)
     }
@@ -156,34 +140,6 @@ fn look_for_progress(reader: &mut Reader) {
         progress::look_back(reader, first.offset as usize, BEFORE_FAILURE);
     }
     progress::look_back(reader, reader.window.own.end, AT_END);
-}
-
-fn read_line(reader: &mut Reader, line: &Line, targets: &[Target]) {
-    let close = targets.contains(&Target::Close);
-    let try_formats = |reader: &mut Reader, loose: bool| {
-        for (index, format) in FORMATS.iter().enumerate().filter(|(_, format)| format.loose == loose) {
-            let called = close || targets.contains(&Target::Format(index));
-            if called && reader.claim_on(line) < Some(format.stops_at) {
-                (format.read)(reader, line);
-            }
-        }
-    };
-    try_formats(reader, false);
-    let signature = |target: &Target| if let Target::Signature(index) = target { Some(*index) } else { None };
-    let mut candidates: Vec<_> = targets.iter().filter_map(signature).collect();
-    // Where people paste, unwrapping may have restored an anchor that the scan could not see.
-    if close {
-        candidates.extend(signatures::candidates(reader, line));
-        candidates.sort_unstable();
-        candidates.dedup();
-    }
-    if !candidates.is_empty()
-        && reader.claim_on(line) != Some(Claim::Source)
-        && !reader.matched.contains(&line.span.start)
-    {
-        signatures::read(reader, line, &candidates);
-    }
-    try_formats(reader, true);
 }
 
 /// Orders the observations and numbers their lines.

@@ -4,7 +4,7 @@ use logdoc_rules::fact::Key;
 use logdoc_rules::value::Value;
 
 use super::frame::Frame;
-use super::job::{Progress, RankNote, TestMark};
+use super::job::{Echo, Progress, RankNote, TestMark};
 use super::stamp::Stamp;
 use crate::fingerprint::fingerprint;
 
@@ -222,6 +222,7 @@ pub enum Observation {
     Doubt(Quote),
     Progress(Progress),
     Rank(Place, RankNote),
+    Echo(Place, Echo),
     Test(Place, TestMark),
 }
 
@@ -231,7 +232,7 @@ impl Observation {
             Self::Fact(fact) => fact.quote.place,
             Self::Event(event) => event.place(),
             Self::Command(command) => command.place,
-            Self::Rank(place, _) | Self::Test(place, _) => *place,
+            Self::Rank(place, _) | Self::Echo(place, _) | Self::Test(place, _) => *place,
             Self::Doubt(quote) | Self::Progress(Progress { quote, .. }) => quote.place,
         }
     }
@@ -243,6 +244,7 @@ impl Observation {
             Self::Doubt(quote) | Self::Progress(Progress { quote, .. }) => places.push(&mut quote.place),
             Self::Command(command) => places.push(&mut command.place),
             Self::Rank(place, _) | Self::Test(place, _) => places.push(place),
+            Self::Echo(..) => {}
             Self::Event(Event::Line { matches, .. }) => {
                 places.extend(matches.iter_mut().map(|it| &mut it.quote.place))
             }

@@ -1,6 +1,8 @@
 //! What a format's parser is given: the lines around it, and a place to put what it finds.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use logdoc_rules::fact::Key;
 use logdoc_rules::value::Value;
@@ -13,6 +15,7 @@ use super::observation::{Fact, Observation, Place, Quote, Standing};
 use super::stamp::Stamp;
 use crate::knowledge::{Knowledge, normal_name};
 use crate::normalize::Window;
+use crate::redact::excerpt;
 
 /// The most bytes of a line that evidence quotes.
 const QUOTE: usize = 400;
@@ -25,6 +28,9 @@ pub enum Claim {
     /// It is source code that a traceback echoed, and says nothing about this run.
     Source,
 }
+
+/// A line's start and a text's length, and the part of that text to quote.
+type Excerpt = ((usize, usize), Range<usize>);
 
 pub struct Reader<'a> {
     pub extractor: &'a Extractor,
@@ -39,13 +45,25 @@ pub struct Reader<'a> {
     pub matched: BTreeSet<usize>,
     /// The package folders whose paths have been read since the last command.
     pub roots: BTreeSet<String>,
+    last_excerpt: Cell<Option<Excerpt>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(extractor: &'a Extractor, window: &'a Window<'a>, edges: Edges) -> Self {
-        let (observations, claims, matched, roots) = Default::default();
+        let (observations, claims, matched, roots, last_excerpt) = Default::default();
         let (knowledge, lines) = (&*extractor.knowledge, Lines(&window.bytes));
-        Self { extractor, knowledge, window, edges, lines, observations, claims, matched, roots }
+        Self {
+            extractor,
+            knowledge,
+            window,
+            edges,
+            lines,
+            observations,
+            claims,
+            matched,
+            roots,
+            last_excerpt,
+        }
     }
 
     pub fn claim(&mut self, line: &Line, claim: Claim) {
@@ -72,7 +90,7 @@ impl<'a> Reader<'a> {
 
     /// Quotes as much of a long text as fits around the byte at `focus`.
     pub fn quote_around(&self, line: &Line, text: &str, focus: usize) -> Quote {
-        let std::ops::Range { start, end } = crate::redact::excerpt(text, focus, QUOTE);
+        let Range { start, end } = self.excerpt(line, text, focus);
         let mark = |cut: bool| if cut { "…" } else { "" };
         Quote {
             place: self.place(line),
@@ -80,6 +98,18 @@ impl<'a> Reader<'a> {
             rank: line.rank.or_else(|| ranks::named(&line.text)),
             text: [mark(start > 0), &text[start..end], mark(end < text.len())].concat(),
         }
+    }
+
+    /// An error, its signatures and its facts each quote the start of one long line, and finding its secrets is slow.
+    fn excerpt(&self, line: &Line, text: &str, focus: usize) -> Range<usize> {
+        if focus > QUOTE / 4 || text.len() <= QUOTE {
+            return excerpt(text, focus, QUOTE);
+        }
+        let key = (line.span.start, text.len());
+        let known = self.last_excerpt.take().filter(|(other, _)| *other == key);
+        let part = known.map_or_else(|| excerpt(text, 0, QUOTE), |(_, part)| part);
+        self.last_excerpt.set(Some((key, part.clone())));
+        part
     }
 
     /// Records that `line` gives `key` the value that `text` spells, if it spells one.

@@ -58,11 +58,30 @@ pub fn candidates(reader: &Reader, line: &Line) -> Vec<usize> {
     candidates
 }
 
+/// The signatures that match `line`, of those that could tell it from the same line with other digits.
+pub fn matching_by_digits(reader: &Reader, line: &Line) -> Vec<usize> {
+    let (knowledge, mut candidates) = (reader.knowledge, candidates(reader, line));
+    candidates.retain(|index| knowledge.signature(*index).tells_digits);
+    possible(knowledge, line, &candidates)
+        .filter(|index| knowledge.regex(*index).is_match(&line.text))
+        .collect()
+}
+
+/// The candidates that find all their literals in `line`. Many share an anchor, and building a regex is slow.
+fn possible<'a>(
+    knowledge: &'a Knowledge,
+    line: &Line,
+    candidates: &'a [usize],
+) -> impl Iterator<Item = usize> + use<'a> {
+    let lower = if candidates.is_empty() { String::new() } else { line.text.to_ascii_lowercase() };
+    candidates.iter().copied().filter(move |index| knowledge.signature(*index).need.is_met(&lower))
+}
+
 /// Records the facts that `candidates` capture from `line`, and returns the matches that are more than facts.
 pub fn verify(reader: &mut Reader, line: &Line, candidates: &[usize]) -> Vec<Match> {
     let knowledge = reader.knowledge;
     let mut found: Vec<(Range<usize>, Match)> = Vec::new();
-    for &index in candidates {
+    for index in possible(knowledge, line, candidates) {
         let (signature, regex) = (knowledge.signature(index), knowledge.regex(index));
         let Some(Groups { span, named }) = groups(regex, &line.text) else { continue };
         let mut captures = Vec::new();

@@ -48,6 +48,8 @@ fn stamp(text: &[u8]) -> IResult<&[u8], Stamp> {
 impl Stamp {
     pub fn of(line: &[u8]) -> Option<Self> {
         let head = &line[..line.len().min(REACH)];
+        let is_clock = |at: usize| line.get(at + 3) == Some(&b':') && line[at + 1].is_ascii_digit();
+        memchr::memchr_iter(b':', &line[..line.len().min(REACH + 16)]).find(|at| is_clock(*at))?;
         let starts = |at: &usize| head[*at].is_ascii_digit() && (*at == 0 || !head[at - 1].is_ascii_digit());
         // With no date, a clock is a time only at the start: a progress bar shows durations.
         (0..head.len()).filter(starts).find_map(|at| {

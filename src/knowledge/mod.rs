@@ -14,6 +14,7 @@ use logdoc_rules::database::{Database, Package};
 use logdoc_rules::fact::Relation;
 use logdoc_rules::lookup::Table;
 use logdoc_rules::packed::{Anchor, Packed, pack};
+use logdoc_rules::pieces::Piece;
 use logdoc_rules::signature::Signature;
 use logdoc_rules::wordings::Wordings;
 use regex_automata::meta::Regex;
@@ -35,6 +36,7 @@ pub struct Knowledge {
     /// The names of each table's columns.
     columns: Vec<Vec<String>>,
     anchors: Bytes,
+    pieces: Bytes,
     wordings: (Bytes, OnceLock<Wordings>),
     matchers: Vec<Matcher>,
     gpu_names: OnceLock<GpuNames>,
@@ -59,7 +61,7 @@ impl Knowledge {
     }
 
     fn unpack<'a>(bytes: &'a [u8], keep: impl Fn(&'a [u8]) -> Bytes + Copy) -> Self {
-        let Packed { rest, signatures, anchors, wordings, causes, cause_ids, tables, columns } =
+        let Packed { rest, signatures, anchors, pieces, wordings, causes, cause_ids, tables, columns } =
             decode(bytes);
         Self {
             rules: rest,
@@ -70,6 +72,7 @@ impl Knowledge {
             tables: Shelf::new(tables, keep),
             columns,
             anchors: keep(anchors),
+            pieces: keep(pieces),
             wordings: (keep(wordings), OnceLock::new()),
             gpu_names: OnceLock::new(),
             package_names: OnceLock::new(),
@@ -86,6 +89,10 @@ impl Knowledge {
 
     pub fn anchors(&self) -> Vec<Anchor<'_>> {
         decode(&self.anchors)
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = Piece> {
+        self.pieces.as_chunks().0.iter().map(|bytes| Piece(u64::from_le_bytes(*bytes)))
     }
 
     pub fn tables_with(&self, column: &str) -> impl Iterator<Item = &Table> {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use memchr::memmem;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
 use super::{Editor, contains, lines};
+use crate::search::find_all;
 use crate::unwrap::prefix_length;
 
 /// A text that is one line of this length, or any line of the greater length, has probably lost its breaks.
@@ -77,7 +77,7 @@ pub fn separate(editor: &mut Editor) {
     for range in lines(text).filter(|line| line.len() >= LONG_ALONE) {
         let line = &text[range.clone()];
         let has_frames = || {
-            let mut frames = memmem::find_iter(line, "\", line ");
+            let mut frames = find_all(line, "\", line ");
             frames.next().is_some()
                 && (frames.next().is_some() || contains(line, "call last): ") || contains(line, "Error: "))
         };

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
-
 use super::{Editor, contains, lines_with};
+use crate::search::find_all;
 
 /// A line this long is a piece of an escaped text if it has an escaped line break every so often.
 const GIANT: usize = 4096;
@@ -56,14 +55,14 @@ pub fn unfold(editor: &mut Editor) {
     let is_break = |at: &usize| text[*at..].starts_with(b"\\n") || text[*at..].starts_with(b"#012");
     for range in lines_with(text, memchr::memchr2_iter(b'\\', b'#', text).filter(is_break)) {
         let line = &text[range.clone()];
-        let breaks = |spelt| memmem::find_iter(line, spelt).map(|at| range.start + at);
+        let breaks = |spelt| find_all(line, spelt).map(|at| range.start + at);
         // syslog writes a control character as its octal number.
         if ["call last):#012", "#012  File "].iter().any(|it| contains(line, it)) {
             breaks("#012").for_each(|at| editor.break_line(at..at + 4));
         } else if !(["call last):\\", "\\n  File "].iter().any(|it| contains(line, it))
             || line.len() >= GIANT && breaks("\\n").count() >= line.len() / EVERY)
         {
-        } else if memmem::find_iter(line, ":\\").any(|at| is_drive(line, at)) {
+        } else if find_all(line, ":\\").any(|at| is_drive(line, at)) {
             // Only the line breaks were escaped, and `\nn` or `\torch` is a folder.
             let is_folder = |at: &usize| text.get(at + 2).is_some_and(u8::is_ascii_lowercase);
             breaks("\\n").filter(|at| !is_folder(at)).for_each(|at| editor.break_line(at..at + 2));

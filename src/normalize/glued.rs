@@ -6,6 +6,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::{Editor, HEADER, contains, lines, lines_with};
+use crate::search::find_all;
 use crate::unwrap::prefix_length;
 
 /// The most of a tqdm bar that follows its percentage.
@@ -16,7 +17,7 @@ const CONTESTED: usize = 4096;
 /// A bar does not end its line, so the next thing printed follows it directly.
 pub fn end_bars(editor: &mut Editor) {
     let text = editor.text;
-    for start in memmem::find_iter(text, "%|") {
+    for start in find_all(text, "%|") {
         let bar = &text[start..text.len().min(start + LONGEST_BAR)];
         let bar = &bar[..memchr::memchr2(b'\n', b'\r', bar).unwrap_or(bar.len())];
         let Some(times) = memchr::memchr(b'[', bar) else { continue };
@@ -39,15 +40,15 @@ pub fn separate_ranks(editor: &mut Editor) {
         let digits = text[at + 5..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         *at > 0 && text[at - 1] != b'\n' && digits > 0 && text[at + 5 + digits..].starts_with(b"]: ")
     };
-    for line in lines_with(text, memmem::find_iter(text, "[rank").filter(is_prefix)) {
-        let later = memmem::find_iter(&text[line.clone()], "[rank").map(|at| line.start + at).skip(1);
+    for line in lines_with(text, find_all(text, "[rank").filter(is_prefix)) {
+        let later = find_all(&text[line.clone()], "[rank").map(|at| line.start + at).skip(1);
         later.filter(is_prefix).for_each(|at| editor.break_line(at..at));
     }
 }
 
 pub fn separate_tracebacks(editor: &mut Editor) {
     let text = editor.text;
-    let headers: Vec<_> = memmem::find_iter(text, HEADER).collect();
+    let headers: Vec<_> = find_all(text, HEADER).collect();
     let is_contested = |pair: &&[usize]| {
         let between = &text[pair[0]..pair[1]];
         let is_ranked = text[..pair[1]].ends_with(b"]: ");
@@ -73,12 +74,11 @@ fn untangle<'a>(editor: &mut Editor<'a>, line: Range<usize>, waiting: &mut Optio
         editor.replace(line.start..line.start + colons(0), &[name, b": "].concat());
     }
     let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
-    let frames = memmem::find_iter(row, "  File \"")
-        .filter(|at| contains(&row[*at..row.len().min(at + 512)], "\", line "));
-    let mut starts: Vec<_> =
-        frames.chain(memmem::find_iter(row, HEADER)).map(|at| (at, at, &b""[..])).collect();
+    let frames =
+        find_all(row, "  File \"").filter(|at| contains(&row[*at..row.len().min(at + 512)], "\", line "));
+    let mut starts: Vec<_> = frames.chain(find_all(row, HEADER)).map(|at| (at, at, &b""[..])).collect();
     let mut done = 0;
-    for end in memmem::find_iter(row, "Error").map(|at| at + "Error".len()) {
+    for end in find_all(row, "Error").map(|at| at + "Error".len()) {
         let rest = &row[end..];
         if rest.iter().take(64).take_while(is_name).count() > 0 && !rest.starts_with(b"Traceback") {
             continue;

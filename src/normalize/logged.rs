@@ -1,8 +1,7 @@
 //! Takes a logger's prefix off the lines of a traceback, whatever its form: the header shows what it looks like.
 
-use memchr::memmem;
-
 use super::{Editor, HEADER, lines};
+use crate::search::find_all;
 use crate::unwrap::prefix_length;
 
 const LONGEST_PREFIX: usize = 256;
@@ -29,7 +28,7 @@ fn like(mut model: &[u8], line: &[u8]) -> Option<usize> {
 
 pub fn strip(editor: &mut Editor) {
     let (text, mut done) = (editor.text, 0);
-    for header in memmem::find_iter(text, HEADER) {
+    for header in find_all(text, HEADER) {
         let reach = header.saturating_sub(LONGEST_PREFIX);
         let start = memchr::memrchr2(b'\n', b'\r', &text[reach..header]).map_or(reach, |at| reach + at + 1);
         let lead = &text[start..header];

@@ -25,11 +25,14 @@ use editor::Editor;
 use survey::Survey;
 
 use crate::input::Raw;
+use crate::search::contains;
 
 /// More than the layers that any real channel has.
 const MOST_LAYERS: usize = 16;
 /// What is tried of a window to tell whether all of it needs mending.
 const SAMPLE: usize = 1536;
+/// What is tried at the ends of a text and around its tracebacks, in all. A window up to eight times that is mended untried.
+const CLOSE_SAMPLE: usize = 8 << 10;
 
 const HEADER: &str = "Traceback (most recent call last)";
 
@@ -113,9 +116,12 @@ impl<'a> Window<'a> {
     fn new(bytes: &'a [u8], own: Range<usize>, is_first: bool, is_last: bool) -> Self {
         let sample = &bytes[own.start..own.end.min(own.start + SAMPLE)];
         let mut window = Self::unedited(bytes, own, is_first, is_last);
-        let hidden = LAYERS.iter().filter(|(need, _)| matches!(need, Need::Hidden)).map(|(_, pass)| *pass);
-        let is_damaged = || hidden.chain([wrapped::join as Pass]).any(|pass| Editor::changes(sample, pass));
-        if is_first || is_last || window.survey.lines < (bytes.len() / SAMPLE) as u64 || is_damaged() {
+        let is_damaged_within = |range| is_damaged(part(bytes, range), &LAYOUTS);
+        if bytes.len() <= 8 * CLOSE_SAMPLE
+            || window.survey.lines < (bytes.len() / SAMPLE) as u64
+            || if is_first { is_damaged_within(0..CLOSE_SAMPLE) } else { is_damaged(sample, &[]) }
+            || is_last && is_damaged_within(bytes.len() - CLOSE_SAMPLE..bytes.len())
+        {
             window.mend();
         } else {
             window.peel();
@@ -123,8 +129,27 @@ impl<'a> Window<'a> {
         window
     }
 
+    /// Mends the window if it is damaged around the first or the last of some places, which come in order.
+    /// Returns whether that changed it.
+    pub fn mend_around(&mut self, mut places: impl DoubleEndedIterator<Item = usize>) -> bool {
+        let (last, mut left, mut done) = (places.next_back(), CLOSE_SAMPLE, 0);
+        let mut is_damaged_at = |at: usize, is_last: bool| {
+            if at < done || left == 0 && !is_last {
+                return false;
+            }
+            (left, done) = (left.saturating_sub(CLOSE_SAMPLE / 2), at + CLOSE_SAMPLE / 4);
+            is_damaged(
+                part(&self.bytes, at.saturating_sub(CLOSE_SAMPLE / 8)..at + CLOSE_SAMPLE / 2),
+                &LAYOUTS,
+            )
+        };
+        !self.is_mended
+            && (places.any(|at| is_damaged_at(at, false)) || last.is_some_and(|at| is_damaged_at(at, true)))
+            && self.mend()
+    }
+
     /// Undoes the damage that takes a reading of every line to find. Returns whether there was any.
-    pub fn mend(&mut self) -> bool {
+    fn mend(&mut self) -> bool {
         if std::mem::replace(&mut self.is_mended, true) {
             return false;
         }
@@ -173,6 +198,20 @@ impl<'a> Window<'a> {
     }
 }
 
+/// The whole lines that `range` touches, where they are not far longer than it.
+fn part(text: &[u8], range: Range<usize>) -> &[u8] {
+    let (reach, end) = (range.start.saturating_sub(CLOSE_SAMPLE), range.end.min(text.len()));
+    let start = memchr::memrchr(b'\n', &text[reach..range.start]).map_or(reach, |at| reach + at + 1);
+    let after = &text[end..text.len().min(end + CLOSE_SAMPLE)];
+    &text[start..end + memchr::memchr(b'\n', after).map_or(after.len(), |at| at + 1)]
+}
+
+/// Whether a pass that only mending runs, or one of `others`, would change `sample`.
+fn is_damaged(sample: &[u8], others: &[Pass]) -> bool {
+    let hidden = LAYERS.iter().filter(|(need, _)| matches!(need, Need::Hidden)).map(|(_, pass)| pass);
+    hidden.chain([&(wrapped::join as Pass)]).chain(others).any(|pass| Editor::changes(sample, *pass))
+}
+
 /// The lines of `text`, without their breaks. A carriage return ends one too.
 fn lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
@@ -188,10 +227,6 @@ fn lines_with(text: &[u8], positions: impl Iterator<Item = usize>) -> impl Itera
         done = memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |found| at + found);
         Some(start..done)
     })
-}
-
-fn contains(text: &[u8], part: &str) -> bool {
-    memchr::memmem::find(text, part.as_bytes()).is_some()
 }
 
 /// Asserts what a text becomes. `¶` stands for a restored line break.

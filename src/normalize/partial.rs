@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::{Editor, contains, lines_with};
+use crate::search::find_all;
 use crate::unwrap::prefix_length;
 
 /// How far into a line its record's header can end, behind other prefixes.
@@ -22,7 +23,7 @@ fn is_header(text: &[u8], line_start: usize, end: usize) -> bool {
 fn cri(editor: &mut Editor) {
     let text = editor.text;
     let is_partial = |at: &usize| matches!(text.get(at + 4..at + 10), Some(b"err P " | b"out P "));
-    for at in memmem::find_iter(text, " std").filter(is_partial) {
+    for at in find_all(text, " std").filter(is_partial) {
         let reach = at.saturating_sub(HEADER);
         let start = memchr::memrchr2(b'\n', b'\r', &text[reach..at]).map_or(reach, |found| reach + found + 1);
         if !is_header(text, start, at + 10) {

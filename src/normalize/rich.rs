@@ -12,7 +12,8 @@ const LEVELS: [&str; 5] = ["ERROR    ", "CRITICAL ", "WARNING  ", "INFO     ", "
 
 pub fn join(editor: &mut Editor) {
     let text = editor.text;
-    if !contains(text, "│ ") && !contains(text, &" ".repeat(9)) {
+    let has_boxes = contains(text, "│ ");
+    if !has_boxes && !LEVELS.iter().any(|level| contains(text, level)) {
         return;
     }
     let (mut open, mut in_error_panel): (Option<Open>, _) = (None, false);
@@ -34,7 +35,7 @@ pub fn join(editor: &mut Editor) {
             open = Some(Open { end: rest.end, is_full, column: above.column });
             continue;
         }
-        if contains(row, "╭─") {
+        if has_boxes && contains(row, "╭─") {
             in_error_panel = contains(row, "─ Error ─");
         }
         open = match inside_box(text, line.clone()) {

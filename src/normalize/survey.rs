@@ -24,12 +24,39 @@ impl Survey {
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
+    #[expect(unsafe_code)]
     fn with_avx2(text: &[u8]) -> Self {
-        Self::portable(text)
+        use std::arch::x86_64::*;
+
+        let (blocks, rest) = text.as_chunks::<LANES>();
+        let (each, zero) = (|byte: u8| _mm256_set1_epi8(byte.cast_signed()), _mm256_setzero_si256());
+        let (mut sums, mut high, mut ampersands, mut least) = (zero, zero, zero, each(1));
+        for run in blocks.chunks(u8::MAX.into()) {
+            let mut counts = zero;
+            for block in run {
+                // SAFETY: `block` is 32 bytes long, and this load needs no alignment.
+                let bytes = unsafe { _mm256_loadu_si256(block.as_ptr().cast()) };
+                counts = _mm256_sub_epi8(counts, _mm256_cmpeq_epi8(bytes, each(b'\n')));
+                high = _mm256_or_si256(high, bytes);
+                ampersands = _mm256_or_si256(ampersands, _mm256_cmpeq_epi8(bytes, each(b'&')));
+                least = _mm256_min_epu8(least, _mm256_min_epu8(bytes, _mm256_xor_si256(bytes, each(0x1b))));
+            }
+            sums = _mm256_add_epi64(sums, _mm256_sad_epu8(counts, zero));
+        }
+        let sums = [
+            _mm256_extract_epi64::<0>(sums),
+            _mm256_extract_epi64::<1>(sums),
+            _mm256_extract_epi64::<2>(sums),
+            _mm256_extract_epi64::<3>(sums),
+        ];
+        let any = |lanes| _mm256_movemask_epi8(lanes) != 0;
+        let (lines, has_controls) =
+            (sums.iter().sum::<i64>().cast_unsigned(), any(_mm256_cmpeq_epi8(least, zero)));
+        Self { lines, has_controls, has_non_ascii: any(high), has_ampersand: any(ampersands) }
+            .and(Self::portable(rest))
     }
 
     /// Written lane by lane and without branches, which the compiler turns into vector code.
-    #[inline(always)]
     fn portable(text: &[u8]) -> Self {
         let (blocks, rest) = text.as_chunks::<LANES>();
         let mut padded = [b' '; LANES];

@@ -3,11 +3,12 @@
 use memchr::memmem;
 
 use super::{Editor, lines_with};
+use crate::search::find_all;
 
 const LONGEST_ENTITY: usize = 10;
 
 pub fn plain_spaces(editor: &mut Editor) {
-    memmem::find_iter(editor.text, "\u{a0}").for_each(|at| editor.replace(at..at + 2, b" "));
+    find_all(editor.text, "\u{a0}").for_each(|at| editor.replace(at..at + 2, b" "));
 }
 
 pub fn plain_quotes(editor: &mut Editor) {
@@ -56,9 +57,7 @@ pub fn undo_markdown(editor: &mut Editor) {
         !memchr::memchr_iter(b'\\', line).any(after)
     };
     let mut edits: Vec<(usize, usize, &[u8])> = Vec::new();
-    for line in
-        lines_with(text, memmem::find_iter(text, "\\_")).filter(|line| is_escaped(&text[line.clone()]))
-    {
+    for line in lines_with(text, find_all(text, "\\_")).filter(|line| is_escaped(&text[line.clone()])) {
         let marks = memchr::memchr_iter(b'\\', &text[line.clone()]).map(|at| line.start + at);
         edits.extend(
             marks
@@ -66,8 +65,8 @@ pub fn undo_markdown(editor: &mut Editor) {
                 .map(|at| (at, 1, &b""[..])),
         );
     }
-    edits.extend(memmem::find_iter(text, "**init**").map(|at| (at, 8, &b"__init__"[..])));
-    for at in memmem::find_iter(text, "<br") {
+    edits.extend(find_all(text, "**init**").map(|at| (at, 8, &b"__init__"[..])));
+    for at in find_all(text, "<br") {
         let Some(tag) = ["<br>", "<br/>", "<br />"].iter().find(|tag| text[at..].starts_with(tag.as_bytes()))
         else {
             continue;

@@ -1,85 +1,106 @@
-//! The first pass of the scanner: which samples of a block could be part of an anchor.
+//! The first pass of the scanner: which samples of a text could be a piece of an anchor.
 
-use super::STRIDE;
+use logdoc_rules::pieces::{STRIDE, hash};
 
 /// The samples in a block, one bit each in its result.
 pub const SAMPLES: usize = 64;
-/// A block's bytes, and the one after them that its last sample reads.
-pub type Block = [u8; SAMPLES * STRIDE + 1];
+pub const BLOCK: usize = SAMPLES * STRIDE;
+/// A block's bytes, and those after them that its last sample reads.
+type Block = [u8; BLOCK + 8 - STRIDE];
 
 const WORD_BITS: u32 = 14;
-const MULTIPLIER: u32 = 0x9e37_79b1;
-/// Setting bit 5 of each byte folds case.
-const FOLD: u32 = 0x2020_2020;
+/// Where in a hash the numbers of its three bits lie.
+const BITS: [i32; 3] = [13, 9, 5];
 
-/// Hashes five bytes, as two overlapping words, since that is what vector loads give.
-pub fn hash(piece: [u8; 5]) -> u32 {
-    let [a, b, c, d, e] = piece;
-    let (low, high) = (u32::from_le_bytes([a, b, c, d]) | FOLD, u32::from_le_bytes([b, c, d, e]) | FOLD);
-    (low ^ (high >> 5)).wrapping_mul(MULTIPLIER)
-}
-
-/// A Bloom filter of 64 KiB, with both of a hash's bits in one word.
+/// A Bloom filter of 64 KiB, with all of a hash's bits in one word.
 pub struct Filter(Box<[u32; 1 << WORD_BITS]>);
 
-fn slot(hash: u32) -> (usize, u32) {
-    ((hash >> (32 - WORD_BITS)) as usize, 1 << (hash >> 13 & 31) | 1 << (hash >> 8 & 31))
+fn word(hash: u32) -> usize {
+    (hash >> (32 - WORD_BITS)) as usize
+}
+
+fn blocks(text: &[u8]) -> impl Iterator<Item = &Block> {
+    (0..).step_by(BLOCK).map_while(|at| text.get(at..)?.first_chunk())
 }
 
 impl Filter {
     pub fn new(hashes: impl Iterator<Item = u32>) -> Self {
         let mut words = Box::new([0; 1 << WORD_BITS]);
-        hashes.map(slot).for_each(|(word, bits)| words[word] |= bits);
+        for hash in hashes {
+            words[word(hash)] |= BITS.iter().fold(0, |bits, at| bits | 1 << (hash >> at & 31));
+        }
         Self(words)
     }
 
     pub fn passes(&self, hash: u32) -> bool {
-        let (word, bits) = slot(hash);
-        self.0[word] & bits == bits
+        BITS.iter().fold(1, |all, at| all & self.0[word(hash)] >> (hash >> at & 31)) == 1
     }
 
-    /// Bit `n` is set where sample `n` passes.
-    pub fn block(&self, block: &Block) -> u64 {
+    /// Gives each block of `text` a word of `passed`, in which bit `n` is set where its sample `n` passes.
+    pub fn run(&self, text: &[u8], passed: &mut [u64]) {
         #[cfg(target_arch = "x86_64")]
         if std::arch::is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has AVX2, as was just checked.
             #[expect(unsafe_code)]
-            return unsafe { self.block_avx2(block) };
+            return unsafe { self.run_avx2(text, passed) };
         }
-        self.block_portable(block)
+        self.run_portable(text, passed);
     }
 
-    fn block_portable(&self, block: &Block) -> u64 {
-        let passes = |sample: usize| self.passes(hash(std::array::from_fn(|i| block[sample * STRIDE + i])));
-        (0..SAMPLES).rev().fold(0, |passed, sample| passed << 1 | u64::from(passes(sample)))
+    /// Hashing, loading and testing are loops of their own, so that the first and last become vector code on any
+    /// processor, with or without a gather.
+    fn run_portable(&self, text: &[u8], passed: &mut [u64]) {
+        for (block, passed) in blocks(text).zip(passed) {
+            let hashes: [u32; SAMPLES] =
+                std::array::from_fn(|sample| hash(std::array::from_fn(|at| block[sample * STRIDE + at])));
+            let words = hashes.map(|hash| self.0[word(hash)]);
+            let flags: [u8; SAMPLES] = std::array::from_fn(|sample| {
+                BITS.iter().fold(1, |all, at| all & words[sample] >> (hashes[sample] >> at & 31)) as u8
+            });
+            // The multiplication moves the low bit of each of eight bytes into the top byte.
+            let pack = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+            *passed = flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | pack(eight));
+        }
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
     #[expect(unsafe_code)]
-    fn block_avx2(&self, block: &Block) -> u64 {
+    fn run_avx2(&self, text: &[u8], passed: &mut [u64]) {
         use std::arch::x86_64::*;
 
+        use logdoc_rules::pieces::{MASK, MULTIPLIERS};
+
         let each = |word: u32| _mm256_set1_epi32(word.cast_signed());
-        let load = |at: usize| {
-            let bytes: &[u8] = &block[at..at + 32];
-            // SAFETY: `bytes` is 32 bytes long, and this load needs no alignment.
-            _mm256_or_si256(unsafe { _mm256_loadu_si256(bytes.as_ptr().cast()) }, each(FOLD))
-        };
-        let bit = |shifted| _mm256_sllv_epi32(each(1), _mm256_and_si256(shifted, each(31)));
-        let mut passed = 0;
-        for first in (0..SAMPLES).step_by(8) {
-            let (low, high) = (load(first * STRIDE), load(first * STRIDE + 1));
-            let hash =
-                _mm256_mullo_epi32(_mm256_xor_si256(low, _mm256_srli_epi32::<5>(high)), each(MULTIPLIER));
-            let index = _mm256_srli_epi32::<{ 32 - WORD_BITS as i32 }>(hash);
-            // SAFETY: each index has WORD_BITS bits, and the table has that power of two of 4-byte words.
-            let words = unsafe { _mm256_i32gather_epi32::<4>(self.0.as_ptr().cast(), index) };
-            let bits = _mm256_or_si256(bit(_mm256_srli_epi32::<13>(hash)), bit(_mm256_srli_epi32::<8>(hash)));
-            let hits = _mm256_cmpeq_epi32(_mm256_and_si256(words, bits), bits);
-            passed |= u64::from(_mm256_movemask_ps(_mm256_castsi256_ps(hits)).cast_unsigned()) << first;
+        for (block, passed) in blocks(text).zip(passed) {
+            let half = |at: usize, which: usize| {
+                let bytes: &[u8] = &block[at + 4 * which..][..32];
+                // SAFETY: `bytes` is 32 bytes long, and this load needs no alignment.
+                let loaded = unsafe { _mm256_loadu_si256(bytes.as_ptr().cast()) };
+                _mm256_mullo_epi32(
+                    _mm256_and_si256(loaded, each((MASK >> (32 * which)) as u32)),
+                    each(MULTIPLIERS[which]),
+                )
+            };
+            let mut bits = 0;
+            for first in (0..SAMPLES).step_by(8) {
+                let hash = _mm256_add_epi32(half(first * STRIDE, 0), half(first * STRIDE, 1));
+                let index = _mm256_srli_epi32::<{ 32 - WORD_BITS as i32 }>(hash);
+                // SAFETY: each index has WORD_BITS bits, and the table has that power of two of 4-byte words.
+                let words = unsafe { _mm256_i32gather_epi32::<4>(self.0.as_ptr().cast(), index) };
+                let bit = |number| _mm256_srlv_epi32(words, _mm256_and_si256(number, each(31)));
+                let two = _mm256_and_si256(
+                    bit(_mm256_srli_epi32::<{ BITS[0] }>(hash)),
+                    bit(_mm256_srli_epi32::<{ BITS[1] }>(hash)),
+                );
+                let all = _mm256_slli_epi32::<31>(_mm256_and_si256(
+                    two,
+                    bit(_mm256_srli_epi32::<{ BITS[2] }>(hash)),
+                ));
+                bits |= u64::from(_mm256_movemask_ps(_mm256_castsi256_ps(all)).cast_unsigned()) << first;
+            }
+            *passed = bits;
         }
-        passed
     }
 }
 
@@ -93,11 +114,15 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn the_vector_kernel_agrees_with_its_portable_twin(block: Block, chosen: u64) {
-            let wanted = (0..SAMPLES).filter(|sample| chosen >> sample & 1 == 1);
-            let filter = Filter::new(wanted.map(|sample| hash(std::array::from_fn(|i| block[sample * STRIDE + i]))));
-            prop_assert_eq!(filter.block(&block), filter.block_portable(&block));
-            prop_assert_eq!(filter.block(&block) & chosen, chosen);
+        fn the_vector_kernel_agrees_with_its_portable_twin(block: Block, chosen: u64, noise in 0..60_000_u32) {
+            let of = |sample: usize| hash(std::array::from_fn(|at| block[sample * STRIDE + at]));
+            let wanted = (0..SAMPLES).filter(|sample| chosen >> sample & 1 == 1).map(of);
+            let filter = Filter::new(wanted.chain((0..noise).map(|it| it.wrapping_mul(0x9e37_79b1))));
+            let plain = (0..SAMPLES).fold(0, |bits, sample| bits | u64::from(filter.passes(of(sample))) << sample);
+            let (mut vector, mut portable) = ([0], [0]);
+            filter.run(&block, &mut vector);
+            filter.run_portable(&block, &mut portable);
+            prop_assert_eq!((vector, portable, plain & chosen), ([plain], [plain], chosen));
         }
     }
 }

@@ -68,13 +68,20 @@ pub fn prefix_length(raw: &[u8]) -> usize {
 }
 
 pub fn unwrap(raw: &[u8]) -> Unwrapped {
-    let Peeled { length, stream, rank, mark } = peel(raw);
-    // Checking is several times faster than the lossy conversion, even where that changes nothing.
-    let rest =
-        str::from_utf8(&raw[length..]).map_or_else(|_| String::from_utf8_lossy(&raw[length..]), Into::into);
-    let indent = rest.len() - rest.trim_ascii_start().len();
-    let text = collapsed(without_markup(&without_link(rest.trim_ascii())));
-    Unwrapped { text, indent, stream, rank, mark }
+    peel(raw).unwrap(raw)
+}
+
+impl Peeled {
+    /// The rest of the line that these prefixes were peeled from.
+    pub fn unwrap(self, raw: &[u8]) -> Unwrapped {
+        let Self { length, stream, rank, mark } = self;
+        // Checking is several times faster than the lossy conversion, even where that changes nothing.
+        let rest = str::from_utf8(&raw[length..])
+            .map_or_else(|_| String::from_utf8_lossy(&raw[length..]), Into::into);
+        let indent = rest.len() - rest.trim_ascii_start().len();
+        let text = collapsed(without_markup(&without_link(rest.trim_ascii())));
+        Unwrapped { text, indent, stream, rank, mark }
+    }
 }
 
 /// Colab makes a link of each frame's path.

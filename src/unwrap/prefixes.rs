@@ -3,7 +3,7 @@
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_until, take_while_m_n, take_while1};
 use nom::character::complete::{alpha1, char, digit1, one_of, space0, space1, u32};
-use nom::combinator::{eof, fail, opt, peek, recognize, value, verify};
+use nom::combinator::{eof, opt, peek, recognize, value, verify};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
@@ -17,20 +17,28 @@ pub enum Prefix {
     Other,
 }
 
+/// With the padding that aligns it to the longest name.
+const LONGEST_SERVICE: usize = 128;
+
 type Parsed<'a, T = ()> = IResult<&'a [u8], T, ()>;
 
 /// Most lines have no prefix, which their first byte settles.
+#[inline]
 pub fn prefix(text: &[u8]) -> Parsed<'_, Prefix> {
     let other = |()| Prefix::Other;
     match text.first() {
+        Some(b'[') if matches!(text.get(1), Some(b'r' | b'd')) => {
+            rank(text).map(|(rest, it)| (rest, Prefix::Rank(it)))
+        }
         Some(b'[') => {
-            alt((alt((rank, mpirun_tag)).map(Prefix::Rank), alt((time_stamp, kubectl, markup)).map(other)))
-                .parse(text)
+            alt((mpirun_tag.map(Prefix::Rank), alt((time_stamp, kubectl, markup)).map(other))).parse(text)
         }
         Some(b'0'..=b'9') => {
             alt((time_stamp.map(other), slurm_label.map(Prefix::Rank), buildkit.map(other))).parse(text)
         }
-        Some(b' ' | b'\t') => slurm_label.map(Prefix::Rank).parse(text),
+        Some(b' ' | b'\t') if text.trim_ascii_start().first().is_some_and(u8::is_ascii_digit) => {
+            slurm_label.map(Prefix::Rank).parse(text)
+        }
         Some(b'(') => worker.map(Prefix::Process).parse(text),
         Some(b'#') => buildkit.map(other).parse(text),
         Some(b'>') => value(Prefix::Mark(Mark::Pointer), (char('>'), gap)).parse(text),
@@ -38,9 +46,11 @@ pub fn prefix(text: &[u8]) -> Parsed<'_, Prefix> {
         Some(b'E') => {
             alt((value(Prefix::Mark(Mark::Error), pytest_error), vllm_record.map(other))).parse(text)
         }
-        Some(b'A'..=b'Z') => journald.map(other).parse(text),
-        Some(b'a'..=b'z') => compose.map(other).parse(text),
-        _ => fail().parse(text),
+        Some(b'A'..=b'Z') if text.get(3) == Some(&b' ') => journald.map(other).parse(text),
+        Some(b'a'..=b'z') if memchr::memchr(b'|', &text[..text.len().min(LONGEST_SERVICE)]).is_some() => {
+            compose.map(other).parse(text)
+        }
+        _ => Err(nom::Err::Error(())),
     }
 }
 
@@ -48,8 +58,18 @@ fn digits<'a>(count: usize) -> impl Parser<&'a [u8], Output = &'a [u8], Error = 
     take_while_m_n(count, count, |byte: u8| byte.is_ascii_digit())
 }
 
+/// Text like `model`, in which a zero stands for any digit.
+fn shaped<const N: usize>(model: &[u8; N]) -> impl Fn(&[u8]) -> Parsed<'_> {
+    move |text| {
+        let fits =
+            |(byte, model): (&u8, &u8)| if *model == b'0' { byte.is_ascii_digit() } else { byte == model };
+        let split = text.split_first_chunk::<N>().filter(|(head, _)| head.iter().zip(model).all(fits));
+        split.map(|(_, rest)| (rest, ())).ok_or(nom::Err::Error(()))
+    }
+}
+
 fn clock(text: &[u8]) -> Parsed<'_> {
-    value((), (digits(2), char(':'), digits(2), char(':'), digits(2), opt((char('.'), digit1)))).parse(text)
+    value((), (shaped(b"00:00:00"), opt((char('.'), digit1)))).parse(text)
 }
 
 fn gap(text: &[u8]) -> Parsed<'_> {
@@ -59,7 +79,7 @@ fn gap(text: &[u8]) -> Parsed<'_> {
 /// GitHub Actions, Azure, Jenkins, GitLab with its stream number, and Kubernetes' CRI with its stream name.
 fn time_stamp(text: &[u8]) -> Parsed<'_> {
     let zone = alt((value((), char('Z')), value((), (one_of("+-"), digits(2), opt(char(':')), digits(2)))));
-    let instant = (digits(4), char('-'), digits(2), char('-'), digits(2), char('T'), clock, zone);
+    let instant = (shaped(b"0000-00-00T"), clock, zone);
     let gitlab = value((), (char(' '), digits(2), one_of("OE"), alt((value((), char('+')), gap))));
     let cri = value((), (alt((tag(" stdout "), tag(" stderr "))), one_of("FP"), gap));
     value((), (opt(char('[')), instant, opt(char(']')), alt((gitlab, cri, gap)))).parse(text)
@@ -114,7 +134,14 @@ fn markup(text: &[u8]) -> Parsed<'_> {
 
 /// `[rank3]:`, and torchrun's `[default3]:`
 fn rank(text: &[u8]) -> Parsed<'_, u32> {
-    delimited(alt((tag("[rank"), tag("[default"))), u32, tag("]:")).parse(text)
+    // Without combinators, since a distributed job has it on every line.
+    let parse = || {
+        let rest = text.strip_prefix(b"[rank").or_else(|| text.strip_prefix(b"[default"))?;
+        let (digits, rest) = rest.split_at(rest.iter().take(9).take_while(|it| it.is_ascii_digit()).count());
+        let number = digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
+        Some((rest.strip_prefix(b"]:").filter(|_| !digits.is_empty())?, number))
+    };
+    parse().ok_or(nom::Err::Error(()))
 }
 
 /// ` 3:`, from `srun --label`

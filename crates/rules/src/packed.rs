@@ -20,8 +20,6 @@ pub struct Encoded<'a> {
 pub struct Anchor<'a> {
     /// In lower case.
     pub text: &'a str,
-    /// Where its rarest part starts.
-    pub rarest: usize,
     /// The index of its signature.
     pub signature: usize,
 }
@@ -36,6 +34,8 @@ pub struct Packed<'a> {
     pub signatures: Encoded<'a>,
     /// Their anchors, as a `Vec<Anchor>`.
     pub anchors: &'a [u8],
+    /// The pieces of those, in order, each as eight little-endian bytes.
+    pub pieces: &'a [u8],
     /// Their [`Wordings`].
     pub wordings: &'a [u8],
     /// The causes.
@@ -76,8 +76,8 @@ pub fn pack(mut rules: Rules) -> Vec<u8> {
             .flat_map(|(index, row)| row.anchors.iter().map(move |it| (index, it.as_str())))
     };
     let common = Common::new(texts().map(|(_, text)| text));
-    let anchor =
-        |(signature, text)| Anchor { text, rarest: common.rarest_part(str::as_bytes(text)), signature };
+    let anchor = |(signature, text)| Anchor { text, signature };
+    let pieces = crate::pieces::of(texts().map(|(_, text)| text).enumerate(), &common);
     let encoded = [encode_each(&signatures), encode_each(&causes), encode_each(&tables)];
     let [signature_rows, cause_rows, table_rows] =
         encoded.each_ref().map(|(bytes, ends)| Encoded { bytes, ends: ends.clone() });
@@ -85,6 +85,7 @@ pub fn pack(mut rules: Rules) -> Vec<u8> {
         rest: rules,
         signatures: signature_rows,
         anchors: &encode(&texts().map(anchor).collect::<Vec<_>>()),
+        pieces: &pieces.iter().flat_map(|it| it.0.to_le_bytes()).collect::<Vec<_>>(),
         wordings: &encode(&Wordings::new(&signatures)),
         causes: cause_rows,
         cause_ids: causes.iter().map(|it| it.id.clone()).collect(),

@@ -1,6 +1,6 @@
-//! Chooses the part of an anchor that healthy logs are least likely to contain.
+//! Chooses the pieces of an anchor that healthy logs are least likely to contain.
 
-use crate::MIN_ANCHOR;
+use crate::pieces::STRIDE;
 
 /// Words that training logs repeat, in two degrees. A poor list costs speed, never a match.
 const ON_EVERY_LINE: &str = " step train_time training train_loss loss= loss: val_loss validation evaluation accuracy epoch \
@@ -17,46 +17,53 @@ const COMMON: &str = " batch_size learning_rate samples tokens throughput second
     instead packages triton num_heads cache shape size type class test_ update instance config.json batch-size \
     /usr/local/lib/ /home/ /opt/ .py 00000 ----- ===== ";
 
-/// The scanner looks for the pieces of this length that start in the first four bytes of a part.
-const PIECE: usize = 5;
+/// The length of the stretches whose frequency is estimated.
+const GRAM: usize = 5;
 const SLOTS: usize = 1 << 15;
 /// What one appearance in each list counts for, against one in an anchor.
 const WEIGHTS: [u16; 2] = [2000, 200];
 
-/// How common each piece is. What many anchors share is the field's everyday vocabulary.
+/// How common each gram is. What many anchors share is the field's everyday vocabulary.
 pub struct Common(Vec<u16>);
 
-fn slot(piece: &[u8]) -> usize {
-    let folded = piece.iter().fold(0_u64, |word, byte| word << 8 | u64::from(byte | 0x20));
+fn slot(gram: &[u8]) -> usize {
+    let folded = gram.iter().fold(0_u64, |word, byte| word << 8 | u64::from(byte | 0x20));
     (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 49) as usize
 }
 
 impl Common {
-    /// Counts the pieces of `anchors` and of the usual words.
+    /// Counts the grams of `anchors` and of the usual words.
     pub fn new<'a>(anchors: impl Iterator<Item = &'a str>) -> Self {
         let mut counts = vec![0_u16; SLOTS];
         for (text, weight) in
             anchors.map(|anchor| (anchor, 1)).chain([ON_EVERY_LINE, COMMON].into_iter().zip(WEIGHTS))
         {
-            for slot in text.as_bytes().windows(PIECE).map(slot) {
+            for slot in text.as_bytes().windows(GRAM).map(slot) {
                 counts[slot] = counts[slot].saturating_add(weight);
             }
         }
         Self(counts)
     }
 
-    /// Where the rarest [`MIN_ANCHOR`] bytes start. Ties go to the later part, since messages begin alike.
-    pub fn rarest_part(&self, anchor: &[u8]) -> usize {
-        let cost = |piece: &[u8]| {
-            // A piece that spans two words is rarer than either word.
-            let is_in_one_word = piece[1..PIECE - 1].iter().all(u8::is_ascii_alphabetic);
-            let is_number = !piece.iter().any(u8::is_ascii_alphabetic);
-            u32::from(self.0[slot(piece)])
+    /// Where the rarest piece of each alignment starts. Ties go to the later one, since messages begin alike.
+    pub fn rarest_pieces(&self, anchor: &[u8]) -> [usize; STRIDE] {
+        let cost = |gram: &[u8]| {
+            // A gram that spans two words is rarer than either word.
+            let is_in_one_word = gram[1..GRAM - 1].iter().all(u8::is_ascii_alphabetic);
+            let is_number = !gram.iter().any(u8::is_ascii_alphabetic);
+            u32::from(self.0[slot(gram)])
                 + 20 * u32::from(is_in_one_word)
                 + u32::from(WEIGHTS[1]) * u32::from(is_number)
         };
-        let costs: Vec<_> = anchor.windows(PIECE).map(cost).collect();
-        let parts = costs.windows(MIN_ANCHOR + 1 - PIECE).map(|part| part.iter().sum::<u32>());
-        parts.enumerate().rev().min_by_key(|(_, cost)| *cost).map_or(0, |(start, _)| start)
+        let costs: Vec<_> = anchor.windows(GRAM).map(cost).collect();
+        // A piece's first gram is hashed whole, and the later ones in part or, past the anchor's end, not at all.
+        let of_piece = |start: &usize| {
+            let later =
+                (1..=3).map(|shift| costs.get(start + shift).copied().unwrap_or(2 * u32::from(WEIGHTS[0])));
+            3 * costs[*start] + later.sum::<u32>()
+        };
+        std::array::from_fn(|first| {
+            (first..costs.len()).step_by(STRIDE).rev().min_by_key(of_piece).unwrap_or(first)
+        })
     }
 }

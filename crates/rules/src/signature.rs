@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::cause::Fix;
 use crate::condition::Condition;
 use crate::fact::Key;
+use crate::need::Need;
 use crate::template::Template;
 use crate::value::Kind;
 
@@ -63,6 +64,12 @@ pub struct Signature {
     /// Lower-case literals, one of which is in every match. The compiler fills this in.
     #[serde(default)]
     pub anchors: Vec<String>,
+    /// All the literals that a match needs. The compiler fills this in too.
+    #[serde(default)]
+    pub need: Need,
+    /// Whether one digit for another can change whether it matches. The compiler fills this in too.
+    #[serde(default)]
+    pub tells_digits: bool,
 }
 
 impl Signature {

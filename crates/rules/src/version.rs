@@ -72,12 +72,14 @@ impl FromStr for Version {
     fn from_str(text: &str) -> Result<Self, String> {
         let wrong = || format!("`{text}` is not a version");
         let (mut numbers, mut precision, mut suffix_at) = ([0; 4], 0, 0);
-        for part in text.split('.').take(4) {
-            let digits = part.bytes().take_while(u8::is_ascii_digit).count();
+        for part in text.as_bytes().split(|byte| *byte == b'.').take(4) {
+            let digits = part.iter().take_while(|byte| byte.is_ascii_digit()).count();
             if digits == 0 {
                 break;
             }
-            numbers[precision] = part[..digits].parse().map_err(|_| wrong())?;
+            let append =
+                |number: u32, digit: &u8| number.checked_mul(10)?.checked_add(u32::from(digit - b'0'));
+            numbers[precision] = part[..digits].iter().try_fold(0, append).ok_or_else(wrong)?;
             suffix_at += digits + usize::from(precision > 0);
             precision += 1;
             if digits < part.len() {
@@ -85,7 +87,7 @@ impl FromStr for Version {
             }
         }
         // Versions go into suggested commands, so they hold nothing that a shell would act on.
-        let plain = text.bytes().all(|b| b.is_ascii_alphanumeric() || b".+-_".contains(&b));
+        let plain = text.bytes().skip(suffix_at).all(|b| b.is_ascii_alphanumeric() || b".+-_".contains(&b));
         if precision == 0 || !plain || text.len() > 80 {
             return Err(wrong());
         }

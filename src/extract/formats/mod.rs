@@ -27,7 +27,7 @@ mod shell;
 pub mod soname;
 pub mod test_run;
 mod tokens;
-mod traceback;
+pub mod traceback;
 mod variables;
 mod wheel;
 
@@ -47,12 +47,21 @@ pub struct Format {
     pub stops_at: Claim,
     /// It reads free text, so it comes after the signatures, which may claim the line.
     pub loose: bool,
+    /// What it finds in a line depends on no later line but those of its event, so a copy need not be read.
+    pub repeats: bool,
     pub read: fn(&mut Reader, &Line),
 }
 
 impl Format {
     const fn new(anchors: &'static [&'static str], read: fn(&mut Reader, &Line)) -> Self {
-        Self { anchors, known_anchors: |_| Vec::new(), stops_at: Claim::Read, loose: false, read }
+        Self {
+            anchors,
+            known_anchors: |_| Vec::new(),
+            stops_at: Claim::Read,
+            loose: false,
+            repeats: false,
+            read,
+        }
     }
 
     /// For what may stand inside any line, however that line was read.
@@ -60,12 +69,17 @@ impl Format {
         Self { stops_at: Claim::Source, ..self }
     }
 
+    const fn repeats(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
     const fn loose(self) -> Self {
         Self { loose: true, ..self }
     }
 }
 
-/// The index of the Python traceback in [`FORMATS`].
+/// The indices in [`FORMATS`] of the notes on ranks, and of the Python traceback.
+pub const RANKS: usize = 4;
 pub const TRACEBACK: usize = 5;
 
 /// The shell comes first, since a command starts the run that its line's facts belong to.
@@ -74,10 +88,10 @@ pub const FORMATS: [Format; 28] = [
     docker_run::FORMAT,
     probe::FORMAT,
     test_run::FORMAT,
-    ranks::FORMAT,
-    traceback::FORMAT,
-    cpp_exception::FORMAT,
-    glog::FORMAT,
+    ranks::FORMAT.repeats(),
+    traceback::FORMAT.repeats(),
+    cpp_exception::FORMAT.repeats(),
+    glog::FORMAT.repeats(),
     nvidia_smi::FORMAT,
     nvidia_smi_query::FORMAT,
     nvcc::FORMAT,
@@ -87,10 +101,10 @@ pub const FORMATS: [Format; 28] = [
     cudnn_header::FORMAT,
     variables::FORMAT,
     image_tag::FORMAT,
-    wheel::FORMAT,
-    path::FORMAT,
-    soname::FORMAT,
-    error_code::FORMAT,
+    wheel::FORMAT.repeats(),
+    path::FORMAT.repeats(),
+    soname::FORMAT.repeats(),
+    error_code::FORMAT.repeats(),
     error_line::FORMAT,
     progress::FORMAT,
     issue_form::FORMAT,

@@ -26,6 +26,12 @@ struct Prompt<'a> {
 }
 
 fn prompt(text: &str) -> IResult<&str, Prompt<'_>> {
+    // Every line of a traceback is asked.
+    if memchr::memchr3(b'$', b'%', b'>', text.as_bytes()).is_none()
+        && memchr::memchr2(b'#', "❯".as_bytes()[0], text.as_bytes()).is_none()
+    {
+        return nom::combinator::fail().parse(text);
+    }
     let name = || take_while1(|c: char| c.is_ascii_alphanumeric() || "-_.".contains(c));
     let environment = many_m_n(0, 2, (char('('), take_till1(|c| c == ')' || c == ' '), tag(") ")));
     let host =

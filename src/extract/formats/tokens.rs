@@ -28,7 +28,7 @@ pub fn distribution(text: &str) -> IResult<&str, &str> {
 
 /// The text after each occurrence of `marker`.
 pub fn after_each<'a>(text: &'a str, marker: &'a str) -> impl Iterator<Item = &'a str> {
-    memchr::memmem::find_iter(text.as_bytes(), marker).map(move |at| &text[at + marker.len()..])
+    crate::search::find_all(text.as_bytes(), marker).map(move |at| &text[at + marker.len()..])
 }
 
 fn is_separator(c: char) -> bool {

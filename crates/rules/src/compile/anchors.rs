@@ -2,6 +2,8 @@
 
 use regex_syntax::hir::{Class, Hir, HirKind};
 
+use crate::need::Need;
+
 /// The most alternatives that adjacent choices are multiplied out to.
 const MOST: usize = 8;
 /// Beyond this length an anchor is rare enough, and fewer anchors are better than longer ones.
@@ -18,6 +20,33 @@ pub fn required(hir: &Hir) -> Vec<String> {
     let all = anchors.clone();
     anchors.retain(|anchor| !all.iter().any(|other| other != anchor && anchor.contains(other.as_str())));
     anchors
+}
+
+/// Every literal that a match must hold, of those long enough to tell.
+pub fn need(hir: &Hir) -> Need {
+    let text = |literal: Vec<u8>| String::from_utf8(literal).ok().filter(|it| it.len() >= 3).map(Need::Text);
+    let only = |part: &Hir| spellings(part).filter(|it| it.len() == 1).map(|mut it| it.remove(0));
+    match hir.kind() {
+        HirKind::Capture(group) => need(&group.sub),
+        HirKind::Repetition(repeat) if repeat.min > 0 => need(&repeat.sub),
+        HirKind::Alternation(branches) => {
+            let each: Vec<_> = branches.iter().map(need).collect();
+            if each.contains(&Need::default()) { Need::default() } else { Need::Any(each) }
+        }
+        HirKind::Concat(parts) => {
+            let (mut all, mut run) = (Vec::new(), Vec::new());
+            for part in parts {
+                match only(part) {
+                    Some(literal) => run.extend(literal),
+                    None => all.extend(text(std::mem::take(&mut run)).into_iter().chain([need(part)])),
+                }
+            }
+            all.extend(text(run));
+            all.retain(|it| *it != Need::default());
+            if all.len() == 1 { all.remove(0) } else { Need::All(all) }
+        }
+        _ => only(hir).and_then(text).unwrap_or_default(),
+    }
 }
 
 fn best(hir: &Hir) -> Literals {
@@ -120,6 +149,15 @@ mod tests {
     #[test]
     fn short_pieces_join_across_small_choices() {
         check(r"Error 80[34]\b", &["error 803", "error 804"]);
+    }
+
+    #[test]
+    fn a_line_needs_every_literal_of_one_way_through() {
+        let need = need(
+            &super::super::signatures::parse(r"(?i)Fatal: (?:cudnn|nccl)\.h.*(?:, or not )?found").unwrap(),
+        );
+        let lines = ["fatal: nccl.h found", "fatal: omp.h found", "fatal: cudnn.h, or not "];
+        assert_eq!(lines.map(|line| need.is_met(line)), [true, false, false]);
     }
 
     #[test]

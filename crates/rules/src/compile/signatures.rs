@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::files::{Row, Rows};
 use super::names::Names;
@@ -10,6 +10,7 @@ use super::{Problems, anchors};
 use crate::MIN_ANCHOR;
 use crate::condition::fits;
 use crate::fact::Key;
+use crate::need::Need;
 use crate::signature::{Role, Signature, value_name};
 
 pub fn parse(pattern: &str) -> Result<Hir, String> {
@@ -29,6 +30,20 @@ fn size(hir: &Hir) -> usize {
         HirKind::Literal(literal) => literal.0.len(),
         HirKind::Repetition(repeat) => parts.saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize),
         _ => parts,
+    }
+}
+
+fn tells_digits(hir: &Hir) -> bool {
+    let splits = |has: &dyn Fn(u8) -> bool| (b'1'..=b'9').any(|digit| has(digit) != has(b'0'));
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.iter().any(u8::is_ascii_digit),
+        HirKind::Class(Class::Bytes(class)) => {
+            splits(&|it| class.iter().any(|range| (range.start()..=range.end()).contains(&it)))
+        }
+        HirKind::Class(Class::Unicode(class)) => {
+            splits(&|it| class.iter().any(|range| (range.start()..=range.end()).contains(&it.into())))
+        }
+        other => other.subs().iter().any(tells_digits),
     }
 }
 
@@ -63,9 +78,9 @@ pub fn inherit(rows: &mut [Row<Signature>], problems: &mut Problems) {
 pub fn anchor(rows: &mut [Row<Signature>], problems: &mut Problems) {
     for row in rows.iter_mut().filter(|row| !row.is_built_in()) {
         problems.require(
-            row.anchors.is_empty(),
+            row.anchors.is_empty() && row.need == Need::default(),
             row,
-            "`anchors` are drawn from `match`, and cannot be given",
+            "`anchors` and `need` are drawn from `match`, and cannot be given",
         );
         let hir = match parse(&row.pattern) {
             Ok(hir) => hir,
@@ -78,7 +93,8 @@ pub fn anchor(rows: &mut [Row<Signature>], problems: &mut Problems) {
             problems.add(row, "`match` repeats too much; lower its counts or use `*`");
             continue;
         }
-        row.anchors = anchors::required(&hir);
+        (row.anchors, row.need) = (anchors::required(&hir), anchors::need(&hir));
+        row.tells_digits = tells_digits(&hir);
         let shortest = row.anchors.iter().min_by_key(|anchor| anchor.len()).map_or("", String::as_str);
         let message = format!(
             "every way through `match` needs a literal of {MIN_ANCHOR} bytes; one has only `{shortest}`"

@@ -3,12 +3,13 @@
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_until, take_while1};
 use nom::character::complete::{char, digit1, u64};
-use nom::combinator::{eof, opt, recognize, rest, value, verify};
+use nom::combinator::{eof, opt, peek, recognize, rest, value, verify};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use crate::extract::frame::Frame;
 use crate::extract::observation::Link;
+use crate::search::{contains, find};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -70,7 +71,8 @@ fn frame(text: &str) -> IResult<&str, &str> {
         verify(py_file(), |path: &str| !path.contains(['│', '"'])),
         (char(':'), digit1, tag(" in ")),
     );
-    alt((standard, ipython_8, cell, ipython_7, pytest, rich)).parse(text)
+    let names_script = peek(verify(rest, |text: &str| contains(text.as_bytes(), ".py")));
+    alt((standard, cell, preceded(names_script, alt((ipython_8, ipython_7, pytest, rich))))).parse(text)
 }
 
 fn source(text: &str) -> IResult<&str, ()> {
@@ -108,10 +110,11 @@ pub fn is_error_name(kind: &str) -> bool {
     class != "Error" && endings.iter().any(|ending| class.ends_with(ending))
 }
 
-/// The frame that a line gives, where `path` is the file that it names.
+/// The frame that a line gives, where `path` is the part of it that names the file.
 pub fn frame_in(text: &str, path: &str) -> Frame {
-    let after = text.split_once(path).map_or("", |(_, after)| after);
-    let (place, call) = after.split_once(" in ").unwrap_or((after, ""));
+    let after = &text[path.as_ptr().addr() - text.as_ptr().addr() + path.len()..];
+    let (place, call) =
+        find(after.as_bytes(), " in ").map_or((after, ""), |at| (&after[..at], &after[at + 4..]));
     let function = call.split(['(', ' ']).next().unwrap_or(call);
     // A cell's own number comes before its line's.
     let (cell, place) =

@@ -55,6 +55,8 @@ const MOST_STRAYS: usize = 8;
 const MOST_MESSAGE: usize = 12;
 /// The lines after an exception in which the words that chain it to another are expected.
 const MOST_TO_CHAIN: usize = 40;
+/// The same for the copy of a traceback, which is not read.
+pub const NEAR_CHAIN: usize = 8;
 const MOST_CHAINED: usize = 16;
 /// The frames kept of a deep stack: the outermost few, and the rest from its inner end.
 const MOST_FRAMES: usize = 64;
@@ -220,6 +222,12 @@ pub fn is_part(text: &str) -> bool {
         Token::Exception { kind, has_message } => has_message && is_error_name(kind),
         token => matches!(token, Token::Header | Token::Frame(_)),
     }
+}
+
+/// Whether a raw line could be the words that chain two exceptions.
+pub fn may_chain(text: &[u8]) -> bool {
+    let text = text.trim_ascii_start();
+    text.starts_with(b"During handling") || text.starts_with(b"The above exception")
 }
 
 /// How the exception after `text` relates to the one before it, if `text` says.

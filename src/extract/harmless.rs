@@ -11,9 +11,9 @@ const ENOUGH: usize = 4;
 
 /// The harmless signatures seen in a window, each with its count.
 #[derive(Default)]
-pub struct Repeats(Vec<(usize, usize)>);
+pub struct Harmless(Vec<(usize, usize)>);
 
-impl Repeats {
+impl Harmless {
     /// Any other anchor in the same line still has that line read, and with all its signatures.
     pub fn is_spent(&self, target: Target) -> bool {
         self.0.iter().any(|(signature, count)| target == Target::Signature(*signature) && *count >= ENOUGH)

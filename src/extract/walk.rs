@@ -1,0 +1,115 @@
+//! Goes through a window's hits line by line, and calls the formats and signatures that each line is for.
+
+use logdoc_rules::signature::Role;
+
+use super::formats::{FORMATS, RANKS};
+use super::harmless::Harmless;
+use super::lines::Line;
+use super::observation::Observation;
+use super::reader::{Claim, Reader};
+use super::repeats::{Fate, Repeats};
+use super::{Target, signatures};
+
+/// `hits` are in order.
+pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
+    let (lines, mut hits) = (reader.lines, hits.into_iter().peekable());
+    let (mut harmless, mut repeats) = (Harmless::default(), Repeats::default());
+    let (mut passed_over, mut targets) = (Vec::new(), Vec::new());
+    while let Some((at, first)) = hits.next() {
+        if repeats.is_settled(at) && first != Target::Format(RANKS) {
+            continue;
+        }
+        if harmless.is_spent(first) {
+            passed_over.push((at, first));
+            continue;
+        }
+        let (span, before) = (lines.span_around(at), reader.observations.len());
+        targets.clear();
+        targets.extend(
+            passed_over.drain(..).filter(|(at, _)| *at >= span.start).map(|(_, it)| it).chain([first]),
+        );
+        let covered = lines.covered(&span);
+        while let Some((_, target)) = hits.next_if(|(at, _)| *at <= covered) {
+            targets.push(target);
+        }
+        let fate = if repeats.is_settled(at) {
+            Fate::Settled
+        } else if targets.contains(&Target::Close) {
+            Fate::Known
+        } else if may_repeat(reader, span.start, &targets) {
+            repeats.settle(reader, &span)
+        } else {
+            Fate::Known
+        };
+        if let Fate::Settled = fate {
+            // What a line says of its rank lies in its digits.
+            if targets.contains(&Target::Format(RANKS)) {
+                (FORMATS[RANKS].read)(reader, &lines.spanning(span));
+            }
+            continue;
+        }
+        targets.sort_unstable();
+        targets.dedup();
+        let line = lines.spanning(span);
+        read_line(reader, &line, &targets);
+        harmless.count(reader, before);
+        if reader.observations[before..].iter().any(|it| divides(reader, it)) {
+            read_last_copies(reader, &mut repeats);
+        } else if let Fate::New = fate {
+            repeats.remember(reader, &line, &targets, before);
+        }
+    }
+    read_last_copies(reader, &mut repeats);
+}
+
+/// Whether a line's reading depends on nothing but its passage.
+fn may_repeat(reader: &Reader, start: usize, targets: &[Target]) -> bool {
+    targets.iter().all(|it| !matches!(it, Target::Format(index) if !FORMATS[*index].repeats))
+        && !reader.claims.contains_key(&start)
+        && !reader.matched.contains(&start)
+}
+
+/// Whether an error after this means something else than the same error before it.
+fn divides(reader: &Reader, observation: &Observation) -> bool {
+    match observation {
+        Observation::Command(_) | Observation::Test(..) => true,
+        Observation::Event(event) => {
+            event.matches().any(|it| reader.knowledge.signature(it.signature).role == Role::Success)
+        }
+        _ => false,
+    }
+}
+
+fn read_last_copies(reader: &mut Reader, repeats: &mut Repeats) {
+    for (span, targets) in repeats.forget(reader.window.is_last) {
+        read_line(reader, &reader.lines.spanning(span), &targets);
+    }
+}
+
+fn read_line(reader: &mut Reader, line: &Line, targets: &[Target]) {
+    let close = targets.contains(&Target::Close);
+    let try_formats = |reader: &mut Reader, loose: bool| {
+        for (index, format) in FORMATS.iter().enumerate().filter(|(_, format)| format.loose == loose) {
+            let called = close || targets.contains(&Target::Format(index));
+            if called && reader.claim_on(line) < Some(format.stops_at) {
+                (format.read)(reader, line);
+            }
+        }
+    };
+    try_formats(reader, false);
+    let signature = |target: &Target| if let Target::Signature(index) = target { Some(*index) } else { None };
+    let mut candidates: Vec<_> = targets.iter().filter_map(signature).collect();
+    // Where people paste, unwrapping may have restored an anchor that the scan could not see.
+    if close {
+        candidates.extend(signatures::candidates(reader, line));
+        candidates.sort_unstable();
+        candidates.dedup();
+    }
+    if !candidates.is_empty()
+        && reader.claim_on(line) != Some(Claim::Source)
+        && !reader.matched.contains(&line.span.start)
+    {
+        signatures::read(reader, line, &candidates);
+    }
+    try_formats(reader, true);
+}
