@@ -11,10 +11,11 @@ use crate::normalize::Window;
 
 /// Beyond this, reading is slower than scanning, and more threads would only take memory.
 const MOST_THREADS: usize = 16;
-/// The windows that wait for each other thread, so that none runs dry while this one works.
-const WAITING: usize = 2;
-/// The windows, for each thread, that may be begun while an earlier one is not done.
-const UNDER_WAY: usize = 8;
+/// The windows that wait beyond one for each other thread, so that none runs dry while this one works.
+const WAITING: usize = 6;
+/// The windows, and the observations in them, that may be done while an earlier one is not.
+const MOST_AHEAD: usize = 256;
+const MOST_HELD: usize = 16_384;
 
 pub struct Pipeline {
     threads: usize,
@@ -83,12 +84,13 @@ fn share_out(
         let (mut next, mut ended, mut read, mut folded, mut done) =
             (Some(first), false, 0, 0, BTreeMap::new());
         while !ended || folded < read {
-            let may_read = !ended && read - folded < (others + 1) * UNDER_WAY;
+            let held = done.values().map(|it: &Extract| it.observations.len()).sum::<usize>();
+            let may_read = !ended && done.len() < MOST_AHEAD && held < MOST_HELD;
             let mut awaited = None;
             if may_read {
                 let raw = next.take().unwrap_or_else(|| windows.next(text));
                 ended = raw.is_last;
-                if queue().len() < others * WAITING {
+                if queue().len() < others + WAITING {
                     queue().push_back((read, raw));
                     scope.spawn_fifo(|_| {
                         let task = queue().pop_front();

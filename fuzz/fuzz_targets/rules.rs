@@ -2,7 +2,11 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    if let Ok(rules) = logdoc::rules::Rules::compile([("site.toml", text)]) {
+    // Laying a file over the built-in rows takes a thousand times as long, so only a share of the valid ones go on.
+    if logdoc_rules::compile::compile(&[("site.toml".into(), text.into())]).is_ok()
+        && text.len() % 16 == 0
+        && let Ok(rules) = logdoc::rules::Rules::compile([("site.toml", text)])
+    {
         rules.test();
     }
 });

@@ -105,7 +105,7 @@ pub fn questions<'a>(context: &Context<'a>, causes: &[Ranked<'_, 'a>], has_comma
         context.value(&row.fact).is_none() && context.prove(&row.when, &row.unless).is_some()
     };
     let mut rows: Vec<_> =
-        context.knowledge.rules.questions.iter().filter(|row| bearing(row) > 0.0).filter(is_open).collect();
+        context.knowledge.rules().questions.iter().filter(|row| bearing(row) > 0.0).filter(is_open).collect();
     rows.sort_by(|a, b| bearing(b).total_cmp(&bearing(a)));
     let mut questions: Vec<Question> = Vec::new();
     for row in rows {

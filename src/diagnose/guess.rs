@@ -21,7 +21,7 @@ pub fn guesses<'a>(
     let before = context.exception.replace(Some(exception));
     let mut sums = BTreeMap::new();
     for row in
-        context.knowledge.rules.guesses.iter().filter(|row| context.prove(&row.when, &row.unless).is_some())
+        context.knowledge.rules().guesses.iter().filter(|row| context.prove(&row.when, &row.unless).is_some())
     {
         for (cause, weight) in &row.suggests {
             let sum = sums.entry(cause).or_insert(Guessed { cause, score: UNGUESSED, note: None });

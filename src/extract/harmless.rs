@@ -6,17 +6,25 @@ use super::Target;
 use super::observation::Observation;
 use super::reader::Reader;
 
-/// More than a report names.
-const ENOUGH: usize = 4;
+/// Where a text begins: more than a report names. Later windows add one each.
+const AT_START: usize = 4;
 
 /// The harmless signatures seen in a window, each with its count.
-#[derive(Default)]
-pub struct Harmless(Vec<(usize, usize)>);
+pub struct Harmless {
+    seen: Vec<(usize, usize)>,
+    enough: usize,
+}
 
 impl Harmless {
+    pub fn new(is_first: bool) -> Self {
+        Self { seen: Vec::new(), enough: if is_first { AT_START } else { 1 } }
+    }
+
     /// Any other anchor in the same line still has that line read, and with all its signatures.
     pub fn is_spent(&self, target: Target) -> bool {
-        self.0.iter().any(|(signature, count)| target == Target::Signature(*signature) && *count >= ENOUGH)
+        self.seen
+            .iter()
+            .any(|(signature, count)| target == Target::Signature(*signature) && *count >= self.enough)
     }
 
     /// Counts the observations from `from` on.
@@ -26,9 +34,9 @@ impl Harmless {
             .filter_map(|it| if let Observation::Event(event) = it { Some(event) } else { None });
         let signatures = events.flat_map(|event| event.matches()).map(|it| it.signature);
         for signature in signatures.filter(|it| reader.knowledge.signature(*it).role == Role::Harmless) {
-            match self.0.iter_mut().find(|(other, _)| *other == signature) {
+            match self.seen.iter_mut().find(|(other, _)| *other == signature) {
                 Some((_, count)) => *count += 1,
-                None => self.0.push((signature, 1)),
+                None => self.seen.push((signature, 1)),
             }
         }
     }

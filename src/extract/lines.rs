@@ -7,7 +7,7 @@ use crate::unwrap::{Mark, Peeled, Unwrapped, peel};
 /// How far a line is followed in each direction from a point in it.
 const REACH: usize = 4096;
 /// The most lines of other streams that are passed over to find a stream's next line.
-pub const MOST_INTERLEAVED: usize = 256;
+pub const MOST_INTERLEAVED: usize = 128;
 
 /// One line, unwrapped. A carriage return ends a line too, as it does on a terminal.
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ use super::{Target, signatures};
 /// `hits` are in order.
 pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
     let (lines, mut hits) = (reader.lines, hits.into_iter().peekable());
-    let (mut harmless, mut repeats) = (Harmless::default(), Repeats::default());
+    let (mut harmless, mut repeats) = (Harmless::new(reader.window.is_first), Repeats::default());
     let (mut passed_over, mut targets) = (Vec::new(), Vec::new());
     while let Some((at, first)) = hits.next() {
         if repeats.is_settled(at) && first != Target::Format(RANKS) {
@@ -55,7 +55,7 @@ pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
         harmless.count(reader, before);
         if reader.observations[before..].iter().any(|it| divides(reader, it)) {
             read_last_copies(reader, &mut repeats);
-        } else if let Fate::New = fate {
+        } else if matches!(fate, Fate::New) && !harmless.is_spent(first) {
             repeats.remember(reader, &line, &targets, before);
         }
     }

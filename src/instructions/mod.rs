@@ -133,7 +133,7 @@ fn recipe<'a>(
             && it.versions.contains(version)
             && it.on.iter().all(|word| words.contains(&Some(word)))
     };
-    knowledge.rules.recipes.iter().find(fits)
+    knowledge.rules().recipes.iter().find(fits)
 }
 
 fn system_step(knowledge: &Knowledge, setup: &Setup, component: Component, version: &Version) -> String {

@@ -28,7 +28,9 @@ static EMBEDDED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin"));
 
 pub struct Knowledge {
     /// Without the rows that are on shelves.
-    pub rules: Rules,
+    rest: (Bytes, OnceLock<Rules>),
+    /// The names of the `[[package]]` rows.
+    pub tracked: Vec<String>,
     pub signatures: Shelf<Signature>,
     pub causes: Shelf<Cause>,
     cause_ids: Vec<String>,
@@ -52,8 +54,13 @@ impl Knowledge {
     }
 
     pub fn built_in_rules() -> Rules {
-        let Self { rules, signatures, causes, tables, .. } = Self::unpack(EMBEDDED, Bytes::Borrowed);
-        Rules { signatures: signatures.to_vec(), causes: causes.to_vec(), tables: tables.to_vec(), ..rules }
+        let Self { rest, signatures, causes, tables, .. } = Self::unpack(EMBEDDED, Bytes::Borrowed);
+        Rules {
+            signatures: signatures.to_vec(),
+            causes: causes.to_vec(),
+            tables: tables.to_vec(),
+            ..decode(&rest.0)
+        }
     }
 
     pub fn new(rules: Rules) -> Self {
@@ -61,10 +68,21 @@ impl Knowledge {
     }
 
     fn unpack<'a>(bytes: &'a [u8], keep: impl Fn(&'a [u8]) -> Bytes + Copy) -> Self {
-        let Packed { rest, signatures, anchors, pieces, wordings, causes, cause_ids, tables, columns } =
-            decode(bytes);
+        let Packed {
+            rest,
+            packages,
+            signatures,
+            anchors,
+            pieces,
+            wordings,
+            causes,
+            cause_ids,
+            tables,
+            columns,
+        } = decode(bytes);
         Self {
-            rules: rest,
+            rest: (keep(rest), OnceLock::new()),
+            tracked: packages,
             matchers: signatures.ends.iter().map(|_| Matcher::default()).collect(),
             signatures: Shelf::new(signatures, keep),
             causes: Shelf::new(causes, keep),
@@ -79,8 +97,12 @@ impl Knowledge {
         }
     }
 
+    pub fn rules(&self) -> &Rules {
+        self.rest.1.get_or_init(|| decode(&self.rest.0))
+    }
+
     pub fn database(&self) -> &Database {
-        &self.rules.database
+        &self.rules().database
     }
 
     pub fn signature(&self, index: usize) -> &Signature {

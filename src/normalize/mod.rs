@@ -34,6 +34,10 @@ const SAMPLE: usize = 1536;
 /// What is tried at the ends of a text and around its tracebacks, in all. A window up to eight times that is mended untried.
 const CLOSE_SAMPLE: usize = 8 << 10;
 
+/// What is surveyed at a time, and how far past its end an entity or a character may run.
+const STRETCH: usize = 8160;
+const LONGEST_ESCAPE: usize = 16;
+
 const HEADER: &str = "Traceback (most recent call last)";
 
 /// A stretch of text and its surroundings.
@@ -88,7 +92,7 @@ impl<'a> Window<'a> {
 
     /// One line without its colours, entities and typography.
     pub fn plain(line: &'a [u8]) -> Cow<'a, [u8]> {
-        let mut window = Self::unedited(line, 0..line.len(), true, true);
+        let (mut window, _) = Self::unedited(line, 0..line.len(), true, true);
         window.peel();
         window.bytes
     }
@@ -98,9 +102,25 @@ impl<'a> Window<'a> {
         Self::new(text, 0..text.len(), true, true)
     }
 
-    fn unedited(bytes: &'a [u8], own: Range<usize>, is_first: bool, is_last: bool) -> Self {
-        let parts = [0..own.start, own.clone(), own.end..bytes.len()].map(|part| Survey::of(&bytes[part]));
-        Self {
+    /// Also tells whether a pass that some byte shows the need for would change anything.
+    fn unedited(bytes: &'a [u8], own: Range<usize>, is_first: bool, is_last: bool) -> (Self, bool) {
+        let mut has_layers = false;
+        // A few such bytes are usual and harmless, so the passes are first tried on the stretches that have one.
+        let mut survey_from = |start: usize, end: usize| {
+            let end = end.min(start + STRETCH);
+            let survey = Survey::of(&bytes[start..end]);
+            let stretch = &bytes[start..bytes.len().min(end + LONGEST_ESCAPE)];
+            let changes = |(need, pass): &(Need, Pass)| matches!(need, Need::Shown(shows) if shows(&survey) && Editor::changes(stretch, *pass));
+            has_layers = has_layers || LAYERS.iter().any(changes);
+            survey
+        };
+        let parts = [0..own.start, own.clone(), own.end..bytes.len()].map(|part| {
+            part.clone()
+                .step_by(STRETCH)
+                .map(|start| survey_from(start, part.end))
+                .fold(Survey::default(), Survey::and)
+        });
+        let window = Self {
             bytes: bytes.into(),
             own,
             is_first,
@@ -110,12 +130,13 @@ impl<'a> Window<'a> {
             lines_owned: parts[1].lines,
             survey: parts.into_iter().fold(Survey::default(), Survey::and),
             is_mended: false,
-        }
+        };
+        (window, has_layers)
     }
 
     fn new(bytes: &'a [u8], own: Range<usize>, is_first: bool, is_last: bool) -> Self {
         let sample = &bytes[own.start..own.end.min(own.start + SAMPLE)];
-        let mut window = Self::unedited(bytes, own, is_first, is_last);
+        let (mut window, has_layers) = Self::unedited(bytes, own, is_first, is_last);
         let is_damaged_within = |range| is_damaged(part(bytes, range), &LAYOUTS);
         if bytes.len() <= 8 * CLOSE_SAMPLE
             || window.survey.lines < (bytes.len() / SAMPLE) as u64
@@ -123,7 +144,7 @@ impl<'a> Window<'a> {
             || is_last && is_damaged_within(bytes.len() - CLOSE_SAMPLE..bytes.len())
         {
             window.mend();
-        } else {
+        } else if has_layers {
             window.peel();
         }
         window

@@ -52,8 +52,8 @@ impl Survey {
         let any = |lanes| _mm256_movemask_epi8(lanes) != 0;
         let (lines, has_controls) =
             (sums.iter().sum::<i64>().cast_unsigned(), any(_mm256_cmpeq_epi8(least, zero)));
-        Self { lines, has_controls, has_non_ascii: any(high), has_ampersand: any(ampersands) }
-            .and(Self::portable(rest))
+        let most = Self { lines, has_controls, has_non_ascii: any(high), has_ampersand: any(ampersands) };
+        if rest.is_empty() { most } else { most.and(Self::portable(rest)) }
     }
 
     /// Written lane by lane and without branches, which the compiler turns into vector code.

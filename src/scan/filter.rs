@@ -8,11 +8,11 @@ pub const BLOCK: usize = SAMPLES * STRIDE;
 /// A block's bytes, and those after them that its last sample reads.
 type Block = [u8; BLOCK + 8 - STRIDE];
 
-const WORD_BITS: u32 = 14;
+const WORD_BITS: u32 = 15;
 /// Where in a hash the numbers of its three bits lie.
-const BITS: [i32; 3] = [13, 9, 5];
+const BITS: [i32; 3] = [12, 7, 2];
 
-/// A Bloom filter of 64 KiB, with all of a hash's bits in one word.
+/// A Bloom filter of 128 KiB, with all of a hash's bits in one word.
 pub struct Filter(Box<[u32; 1 << WORD_BITS]>);
 
 fn word(hash: u32) -> usize {
@@ -25,7 +25,7 @@ fn blocks(text: &[u8]) -> impl Iterator<Item = &Block> {
 
 impl Filter {
     pub fn new(hashes: impl Iterator<Item = u32>) -> Self {
-        let mut words = Box::new([0; 1 << WORD_BITS]);
+        let mut words: Box<[u32; _]> = vec![0; 1 << WORD_BITS].try_into().expect("it has that length");
         for hash in hashes {
             words[word(hash)] |= BITS.iter().fold(0, |bits, at| bits | 1 << (hash >> at & 31));
         }

@@ -12,7 +12,7 @@ use logdoc_rules::pieces::{Piece, STRIDE, hash};
 
 use filter::{BLOCK, Filter};
 
-const BUCKET_BITS: u32 = 14;
+const BUCKET_BITS: u32 = 15;
 /// The blocks that are filtered before any is verified, so that the filter's loop has no branch to mispredict.
 const BATCH: usize = 16;
 

@@ -93,12 +93,16 @@ fn without_link(text: &str) -> Cow<'_, str> {
 /// Tables are mostly padding and most other lines have none, so this copies whole stretches between wide gaps.
 fn collapsed(text: &str) -> String {
     static GAP: LazyLock<Finder> = LazyLock::new(|| Finder::new("  "));
-    let untabbed =
-        if text.contains('\t') { Cow::Owned(text.replace('\t', " ")) } else { Cow::Borrowed(text) };
+    let has_tabs = memchr::memchr(b'\t', text.as_bytes()).is_some();
+    let untabbed = if has_tabs { Cow::Owned(text.replace('\t', " ")) } else { Cow::Borrowed(text) };
     let (mut rest, mut collapsed) = (untabbed.trim_ascii(), String::with_capacity(text.len()));
-    while let Some(at) = GAP.find(rest.as_bytes()) {
+    let mut gap = GAP.find(rest.as_bytes());
+    while let Some(at) = gap {
         collapsed.push_str(&rest[..=at]);
-        rest = rest[at..].trim_ascii_start();
+        let padding = rest.as_bytes()[at..].as_chunks().0.iter().take_while(|it| *it == b"        ").count();
+        rest = rest[at + 8 * padding..].trim_ascii_start();
+        // After one gap the next is near.
+        gap = rest.as_bytes().windows(2).position(|pair| pair == b"  ");
     }
     collapsed + rest
 }

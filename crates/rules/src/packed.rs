@@ -27,8 +27,10 @@ pub struct Anchor<'a> {
 /// What [`pack`] writes.
 #[derive(Serialize, Deserialize)]
 pub struct Packed<'a> {
-    /// Everything but the signatures, causes and tables.
-    pub rest: Rules,
+    /// The [`Rules`] without the signatures, causes and tables.
+    pub rest: &'a [u8],
+    /// The names of the database's packages, which the scanner needs before anything needs the rest.
+    pub packages: Vec<String>,
     /// The signatures.
     #[serde(borrow)]
     pub signatures: Encoded<'a>,
@@ -82,7 +84,8 @@ pub fn pack(mut rules: Rules) -> Vec<u8> {
     let [signature_rows, cause_rows, table_rows] =
         encoded.each_ref().map(|(bytes, ends)| Encoded { bytes, ends: ends.clone() });
     encode(&Packed {
-        rest: rules,
+        rest: &encode(&rules),
+        packages: rules.database.packages.iter().map(|it| it.name.clone()).collect(),
         signatures: signature_rows,
         anchors: &encode(&texts().map(anchor).collect::<Vec<_>>()),
         pieces: &pieces.iter().flat_map(|it| it.0.to_le_bytes()).collect::<Vec<_>>(),

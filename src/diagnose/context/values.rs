@@ -65,7 +65,7 @@ impl<'a> Context<'a> {
                 .map(|it| it.with(Cow::Owned(Value::Version(it.value.clone())))),
             (Some(key), _) => self.own_capture(name).or_else(|| self.scope.get(key).map(stated)),
             (_, Some(derived)) => self.derived(derived).map(|it| it.with(Cow::Owned(it.value.clone()))),
-            _ => self.declared(name, self.knowledge.rules.figures.len()),
+            _ => self.declared(name, self.knowledge.rules().figures.len()),
         }
     }
 
@@ -75,7 +75,7 @@ impl<'a> Context<'a> {
 
     /// A value that the patterns declare. Only the first `figures` figures count, which ends every cycle.
     fn declared(&self, name: &str, figures: usize) -> Option<Found<'a>> {
-        let rules = &self.knowledge.rules;
+        let rules = &self.knowledge.rules();
         let is_built_in = |name: &str| Key::named(name).is_some() || Derived::named(name).is_some();
         let nearby = |name: &str| self.neighbours.iter().find_map(|found| captured(found, name));
         // A cell is ours and stands on no line, so it may go into a command as it is.

@@ -37,8 +37,7 @@ const EXTENT: usize = 1000;
 
 /// A list in the middle of a long log is found by a framework in it, pinned or padded.
 fn known_anchors(knowledge: &Knowledge) -> Vec<String> {
-    let names =
-        knowledge.database().packages.iter().map(|package| &package.name).filter(|name| name.len() >= 5);
+    let names = knowledge.tracked.iter().filter(|name| name.len() >= 5);
     names.flat_map(|name| [format!("\n{name}=="), format!("\n{name}  ")]).collect()
 }
 

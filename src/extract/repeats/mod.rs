@@ -35,6 +35,9 @@ struct Passage {
     targets: Vec<Target>,
     /// What its event says of a rank, and whether its text, and no prefix, named that rank.
     echo: Option<(Arc<[usize]>, u64, bool)>,
+    is_event: bool,
+    /// Whether a prefix named its rank.
+    has_rank: bool,
     /// Whether it stated facts and nothing else, which other digits would change.
     is_factual: bool,
     copies: usize,
@@ -140,7 +143,8 @@ impl<'a> Repeats<'a> {
         let later =
             LazyCell::new(|| streams.get_or_init(|| Streams::of(lines, span.start)).after(span.start));
         let is_copy = |passage: &Passage| {
-            is_alike(&bytes[passage.first.clone()], &bytes[first.clone()])
+            passage.has_rank == peeled.rank.is_some()
+                && is_alike(&bytes[passage.first.clone()], &bytes[first.clone()])
                 && (passage.ending == Ending::Any
                     || later.clone().is_some_and(|rows| passage.goes_on_as(bytes, rows)))
         };
@@ -210,7 +214,7 @@ impl<'a> Repeats<'a> {
         let end = quotes.map(|it| it.place.offset as usize).max().unwrap_or(0);
         let rest = reader.lines.spans_after(line).take_while(|span| span.start <= end);
         let is_taken = |start| reader.claims.contains_key(&start) || reader.matched.contains(&start);
-        let echo = event.map(|event| {
+        let echo = event.filter(|it| it.quote().is_some_and(|quote| quote.rank.is_some())).map(|event| {
             let signatures = event.matches().map(|it| it.signature).collect();
             (signatures, event.key(), event.quote().is_some_and(|it| it.rank != line.rank))
         });
@@ -225,6 +229,8 @@ impl<'a> Repeats<'a> {
             ending,
             targets: targets.to_vec(),
             echo,
+            is_event: event.is_some(),
+            has_rank: line.rank.is_some(),
             is_factual: event.is_none() && found.iter().any(|it| matches!(it, Observation::Fact(_))),
             copies: 1,
             variants: 0,
@@ -237,7 +243,7 @@ impl<'a> Repeats<'a> {
     pub fn forget(&mut self, is_last: bool) -> Vec<(Range<usize>, Vec<Target>)> {
         self.by_shape.clear();
         let events =
-            self.passages.drain(..).filter(|it| it.echo.is_some() && (is_last || it.ending == Ending::Any));
+            self.passages.drain(..).filter(|it| it.is_event && (is_last || it.ending == Ending::Any));
         events.filter_map(|it| Some((it.unread?, it.targets))).collect()
     }
 }
