@@ -76,3 +76,12 @@ fn a_wrapped_traceback_is_mended_deep_in_a_long_log() {
     let report = analyze([&steps, FRAMES, &error[..80], "\n", &error[80..], &steps].concat().as_bytes());
     assert!(causes(&report)[0].starts_with("arch."), "{:?}", causes(&report));
 }
+
+#[test]
+fn a_known_error_among_thousands_of_different_ones_is_kept() {
+    let name =
+        |rank: usize| String::from_iter([0, 4, 8].map(|shift| char::from(b'a' + (rank >> shift & 15) as u8)));
+    let log =
+        flood(1, |rank| if rank == 1500 { ORDINAL.into() } else { format!("KeyError: '{}'", name(rank)) });
+    assert_eq!(analyze(log.as_bytes()).incidents[0].line, 1501);
+}

@@ -19,6 +19,7 @@ mod signatures;
 pub mod stamp;
 #[cfg(test)]
 mod testing;
+mod thinning;
 mod walk;
 
 use std::ops::Range;

@@ -8,14 +8,19 @@ use super::lines::Line;
 use super::observation::Observation;
 use super::reader::{Claim, Reader};
 use super::repeats::{Fate, Repeats};
-use super::{Target, signatures};
+use super::{Target, signatures, thinning};
 
 /// `hits` are in order.
 pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
     let (lines, mut hits) = (reader.lines, hits.into_iter().peekable());
     let (mut harmless, mut repeats) = (Harmless::new(reader.window.is_first), Repeats::default());
     let (mut passed_over, mut targets) = (Vec::new(), Vec::new());
+    let mut most = thinning::BATCH;
     while let Some((at, first)) = hits.next() {
+        if reader.observations.len() > most && !reader.edges.is_paste {
+            thinning::thin(&mut reader.observations);
+            most = reader.observations.len() + thinning::BATCH;
+        }
         if repeats.is_settled(at) && first != Target::Format(RANKS) {
             continue;
         }
