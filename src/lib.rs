@@ -31,6 +31,7 @@ pub mod report;
 pub mod rules;
 mod scan;
 mod search;
+pub mod triage;
 mod unwrap;
 
 pub use analyzer::Analyzer;

@@ -14,6 +14,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
   logdoc crash.log smi.txt --format json
   logdoc check --gpu 'RTX 5090' --driver 570.86 torch==2.6.0
   logdoc explain xid 79
+  logdoc triage logs/
   logdoc redact crash.log > posted.log")]
 pub struct Arguments {
     #[command(subcommand)]
@@ -28,6 +29,8 @@ pub enum Command {
     Check(Box<Check>),
     /// Describe a cause, an error's name or number, an Xid, a GPU or a release
     Explain(Explain),
+    /// Group the logs of many jobs into a short list of problems
+    Triage(Box<super::triage::Triage>),
     /// Copy a log without its secrets, user names, hosts, addresses and e-mails
     Redact(Redact),
     /// Validate a folder of rules, and run its examples and cases

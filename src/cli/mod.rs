@@ -6,6 +6,7 @@ mod redact;
 mod rule_folders;
 mod tee;
 mod terminal;
+mod triage;
 
 use std::process::ExitCode;
 
@@ -22,6 +23,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, String> {
         None => diagnose::run(arguments.diagnose)?,
         Some(Command::Check(arguments)) => check(&arguments)?,
         Some(Command::Explain(arguments)) => explain(&arguments).map(|()| false)?,
+        Some(Command::Triage(arguments)) => triage::run(&arguments)?,
         Some(Command::Redact(arguments)) => redact::run(arguments).map(|()| false)?,
         Some(Command::TestRules { folders }) => rule_folders::test(&folders)?,
     };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Culprit, Location, Run};
 
@@ -37,7 +37,7 @@ pub struct Report {
 }
 
 /// The outcome of an analysis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -121,7 +121,7 @@ pub struct Cause {
 }
 
 /// A line of the input, and what it shows.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The input that holds it, where there are several.
@@ -138,7 +138,7 @@ pub struct Evidence {
 }
 
 /// One repair.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fix {
     /// What to do.
@@ -154,7 +154,7 @@ pub struct Fix {
     /// Whether it takes an administrator.
     pub needs_root: bool,
     /// In a check: the arguments of `logdoc check` for the repaired set-up.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
 }
 
