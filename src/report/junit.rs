@@ -23,14 +23,8 @@ impl Report {
         let (text, title) = (page.finish(), &outline.answer.heading.title);
         match self.incidents.first() {
             Some(primary) => suite.incident(primary, title, &text),
-            None if self.verdict == Verdict::Unknown => {
-                suite.skipped += 1;
-                suite.case(
-                    "diagnosis",
-                    &format!("<skipped message=\"{}\"/>{}", attribute(title), output(&text)),
-                );
-            }
-            None => suite.case("diagnosis", &output(&text)),
+            None if self.verdict == Verdict::Unknown => suite.skip("diagnosis", title, &text),
+            None => suite.pass("diagnosis", &text),
         }
         for other in self.incidents.iter().skip(1) {
             let (mut page, finding) = (Page::new(TextStyle::default()), Finding::full(other));
@@ -39,7 +33,7 @@ impl Report {
         }
         for test in &self.flaky {
             if suite.has_room() {
-                suite.case(test, &output("Flaky: it failed, then passed when run again."));
+                suite.pass(test, "Flaky: it failed, then passed when run again.");
             }
         }
         suite.finish()
@@ -47,40 +41,56 @@ impl Report {
 }
 
 #[derive(Default)]
-struct Suite {
+pub struct Suite {
     cases: String,
     /// How often each name has been used.
     names: HashMap<String, usize>,
     failures: usize,
+    errors: usize,
     skipped: usize,
     left_out: usize,
 }
 
 impl Suite {
     /// Counts a test as left out where there is none.
-    fn has_room(&mut self) -> bool {
+    pub fn has_room(&mut self) -> bool {
         self.left_out += usize::from(self.cases.len() >= MOST_BYTES);
         self.cases.len() < MOST_BYTES
     }
 
     fn incident(&mut self, incident: &Incident, title: &str, text: &str) {
         let id = incident.causes.first().map_or("unexplained", |it| &it.id);
-        let failure = |text: &str| {
-            let (id, title, text) = (attribute(id), attribute(title), html_escape::encode_text(text));
-            format!("<failure type=\"{id}\" message=\"{title}\">{text}</failure>")
-        };
         // A title holds figures that differ from run to run, and a CI system follows a case by its name.
         let first =
             incident.tests.first().cloned().unwrap_or_else(|| format!("{id} {}", incident.fingerprint));
-        self.failures += 1;
-        self.case(&first, &failure(text));
-        let same = failure(&inert(&format!("{title}. The diagnosis is under {first}")));
+        self.fail(&first, id, title, text);
+        let same = inert(&format!("{title}. The diagnosis is under {first}"));
         for test in incident.tests.iter().skip(1) {
             if self.has_room() {
-                self.failures += 1;
-                self.case(test, &same);
+                self.fail(test, id, title, &same);
             }
         }
+    }
+
+    /// `text` is inert, here and in `pass` and `skip`.
+    pub fn fail(&mut self, name: &str, id: &str, title: &str, text: &str) {
+        let (id, title, text) = (attribute(id), attribute(title), html_escape::encode_text(text));
+        self.failures += 1;
+        self.case(name, &format!("<failure type=\"{id}\" message=\"{title}\">{text}</failure>"));
+    }
+
+    pub fn pass(&mut self, name: &str, text: &str) {
+        self.case(name, &output(text));
+    }
+
+    pub fn skip(&mut self, name: &str, why: &str, text: &str) {
+        self.skipped += 1;
+        self.case(name, &format!("<skipped message=\"{}\"/>{}", attribute(why), output(text)));
+    }
+
+    pub fn error(&mut self, name: &str, kind: &str, why: &str) {
+        self.errors += 1;
+        self.case(name, &format!("<error type=\"{}\" message=\"{}\"/>", attribute(kind), attribute(why)));
     }
 
     fn case(&mut self, name: &str, content: &str) {
@@ -93,14 +103,15 @@ impl Suite {
         );
     }
 
-    fn finish(self) -> String {
-        let Self { mut cases, names, failures, skipped, left_out } = self;
+    pub fn finish(self) -> String {
+        let Self { mut cases, names, failures, errors, skipped, left_out } = self;
         if left_out > 0 {
             let note = format!("Left out for length: {left_out} more tests. --format json has them all.");
             cases += &format!("    {}\n", output(&note));
         }
         let tests: usize = names.values().sum();
-        let totals = format!(r#"name="logdoc" tests="{tests}" failures="{failures}" errors="0" time="0""#);
+        let totals =
+            format!(r#"name="logdoc" tests="{tests}" failures="{failures}" errors="{errors}" time="0""#);
         format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
 <testsuites {totals}>

@@ -10,6 +10,7 @@ mod model;
 mod outline;
 mod page;
 mod particulars;
+mod triage;
 
 pub use inert::{inert, inert_json};
 pub use model::{
@@ -18,6 +19,7 @@ pub use model::{
 };
 pub use page::TextStyle;
 pub use particulars::{Checkpoint, Culprit, Location, Run};
+pub use triage::View;
 
 impl Report {
     /// The report as indented JSON with exact values, escaped by [`inert_json`].

@@ -209,7 +209,7 @@ impl Page {
 }
 
 /// `text`, cut to `width` columns.
-fn clipped(text: &str, width: usize) -> String {
+pub fn clipped(text: &str, width: usize) -> String {
     let text = inert(text);
     if display_width(&text) <= width {
         return text;

@@ -8,8 +8,18 @@ use clap::{Args, ValueEnum};
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Format {
     #[default]
+    Text,
     Json,
     Jsonl,
+    Markdown,
+    Junit,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum By {
+    #[default]
+    Problem,
+    Test,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,6 +77,9 @@ pub struct Triage {
     /// How to write the report
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// What text and Markdown list
+    #[arg(long, value_enum, default_value_t, value_name = "WHAT")]
+    pub by: By,
     /// Write the report to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,

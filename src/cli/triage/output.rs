@@ -2,13 +2,24 @@
 
 use std::io::{self, Write};
 
+use anstream::AutoStream;
+use logdoc::report::{TextStyle, View};
 use logdoc::triage::Triage;
 
-use super::arguments::{self, Format};
+use super::arguments::{self, By, Format};
 use super::store::write_whole;
+use crate::cli::terminal::text_style;
 
 fn write_as(triage: &Triage, arguments: &arguments::Triage, out: &mut dyn Write) -> io::Result<()> {
+    let view = match arguments.by {
+        By::Problem => View::Problems,
+        By::Test => View::Tests,
+    };
+    let style = if arguments.output.is_some() { TextStyle::default() } else { text_style() };
     match arguments.format {
+        Format::Text => out.write_all(triage.to_text(style, view).as_bytes()),
+        Format::Markdown => out.write_all(triage.to_markdown(view).as_bytes()),
+        Format::Junit => out.write_all(triage.to_junit().as_bytes()),
         Format::Json => out.write_all(triage.to_json().as_bytes()),
         Format::Jsonl => triage.json_lines().try_for_each(|line| out.write_all(line.as_bytes())),
     }?;
@@ -17,7 +28,8 @@ fn write_as(triage: &Triage, arguments: &arguments::Triage, out: &mut dyn Write)
 
 pub fn write(triage: &Triage, arguments: &arguments::Triage) -> Result<(), String> {
     let Some(path) = &arguments.output else {
-        return match write_as(triage, arguments, &mut io::BufWriter::new(io::stdout().lock())) {
+        let mut stdout = io::BufWriter::new(AutoStream::always(io::stdout().lock()));
+        return match write_as(triage, arguments, &mut stdout) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(format!("cannot write the result: {error}"))
             }

@@ -37,18 +37,18 @@ impl Report {
 }
 
 #[derive(Default)]
-struct Post {
+pub struct Post {
     text: String,
     left_out: Vec<String>,
 }
 
 impl Post {
-    fn open(&mut self, name: &str, pieces: Vec<String>) {
+    pub fn open(&mut self, name: &str, pieces: Vec<String>) {
         self.add(name, "", pieces, "");
     }
 
     /// `summary` is written as raw HTML, so it must hold nothing from the log.
-    fn folded(&mut self, summary: &str, name: &str, pieces: Vec<String>) {
+    pub fn folded(&mut self, summary: &str, name: &str, pieces: Vec<String>) {
         self.add(name, &format!("<details>\n<summary>{summary}</summary>\n\n"), pieces, "</details>\n\n");
     }
 
@@ -68,7 +68,7 @@ impl Post {
         }
     }
 
-    fn finish(mut self) -> String {
+    pub fn finish(mut self) -> String {
         if !self.left_out.is_empty() {
             let parts = listed(&self.left_out, usize::MAX);
             self.text += &format!("Left out for length: {parts}. `--format json` has everything.");
@@ -77,7 +77,7 @@ impl Post {
     }
 }
 
-fn heading(level: &str, heading: &Heading) -> String {
+pub fn heading(level: &str, heading: &Heading) -> String {
     let cause = heading.cause.as_ref();
     let remark =
         cause.map_or(String::new(), |(id, percent)| format!("\n\n{} · {percent} confidence", code(id)));
@@ -85,7 +85,7 @@ fn heading(level: &str, heading: &Heading) -> String {
 }
 
 /// Whole blocks of Markdown, after any of which a post may end.
-fn pieces(blocks: &[Block]) -> Vec<String> {
+pub fn pieces(blocks: &[Block]) -> Vec<String> {
     let written = |block: &Block| match block {
         Block::Paragraph(text) => vec![prose(text)],
         Block::Evidence(quotes) => by_file(quotes).map(|(file, quotes)| evidence(file, quotes)).collect(),

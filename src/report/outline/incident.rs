@@ -48,18 +48,23 @@ fn unexplained(incident: &Incident) -> Finding {
     }
 }
 
-fn percent(cause: &Cause) -> String {
-    format!("{:.0}%", cause.confidence * 100.0)
+fn percent(confidence: f64) -> String {
+    format!("{:.0}%", confidence * 100.0)
 }
 
 fn heading(cause: &Cause) -> Heading {
-    let (tone, mark, hedge) = match cause.confidence {
+    hedged(&cause.id, &cause.title, cause.confidence)
+}
+
+/// A cause's heading, which says how unsure it is.
+pub fn hedged(id: &str, title: &str, confidence: f64) -> Heading {
+    let (tone, mark, hedge) = match confidence {
         SURE.. => (Tone::Bad, "✗", ""),
         LIKELY.. => (Tone::Doubt, "?", "Probably: "),
         _ => (Tone::Doubt, "?", "Unclear. Best guess: "),
     };
-    let title = format!("{hedge}{}", cause.title);
-    Heading { tone, mark, title, cause: Some((cause.id.clone(), percent(cause))) }
+    let title = format!("{hedge}{title}");
+    Heading { tone, mark, title, cause: Some((id.into(), percent(confidence))) }
 }
 
 /// Where, on which rank and in which tests.
@@ -117,7 +122,7 @@ fn rival(cause: &Cause, best: &Cause) -> String {
         if notes.is_empty() { String::new() } else { format!(" {label}: {}.", notes.join("; ")) }
     };
     let sides = side("For", true) + &side("Against", false);
-    format!("{} ({}, {}).{sides}", cause.title, cause.id, percent(cause))
+    format!("{} ({}, {}).{sides}", cause.title, cause.id, percent(cause.confidence))
 }
 
 /// Causes that one fact excludes share its line.

@@ -7,8 +7,9 @@ mod incident;
 use super::inert::{inert, opens_command};
 use super::{Evidence, Incident, Report, Verdict};
 
-pub use advice::fixes;
+pub use advice::{fix, fixes};
 pub use circumstances::environment;
+pub use incident::hedged;
 
 /// A report in parts. `answer` is never empty.
 pub struct Outline {
@@ -115,11 +116,11 @@ impl Finding {
 }
 
 impl Block {
-    fn list(label: &'static str, texts: impl IntoIterator<Item = String>) -> Self {
+    pub fn list(label: &'static str, texts: impl IntoIterator<Item = String>) -> Self {
         Self::Row(label, texts.into_iter().map(Item::Text).collect())
     }
 
-    fn evidence<'a>(evidence: impl IntoIterator<Item = &'a Evidence>) -> Self {
+    pub fn evidence<'a>(evidence: impl IntoIterator<Item = &'a Evidence>) -> Self {
         let quote = |it: &Evidence| Quote {
             file: it.file.clone(),
             line: it.line,
