@@ -3,6 +3,8 @@
 use std::fs;
 
 use logdoc::check::Request;
+use logdoc::rules::Rules;
+use logdoc::triage::{Baseline, Fleet, Outcome, Source, Triage};
 use logdoc::{Analyzer, analyze};
 use serde_json::{Value, json};
 
@@ -13,7 +15,11 @@ fn published(name: &str) -> Value {
 /// The published schemas leave room for later fields. Closed, they refuse any that they do not describe.
 fn closed(mut schema: Value) -> Value {
     let close = |object: &mut Value| object["additionalProperties"] = false.into();
-    schema["$defs"].as_object_mut().unwrap().values_mut().for_each(close);
+    schema
+        .get_mut("$defs")
+        .into_iter()
+        .flat_map(|it| it.as_object_mut().unwrap().values_mut())
+        .for_each(close);
     close(&mut schema);
     schema
 }
@@ -77,6 +83,54 @@ fn checks() -> [Value; 5] {
     ]
 }
 
+/// A triage with something in every list.
+fn triage() -> Triage {
+    let (rules, mut fleet) = (Rules::default(), Fleet::new());
+    let mut add = |path: String, is_passing, log: &[u8]| {
+        let mut source = Source::new(path);
+        (source.is_passing, source.time) = (is_passing, Some("2026-03-02 14:42:21".into()));
+        source.read(&rules, log, |it| fleet.add(it));
+    };
+    for index in 0..10 {
+        let on = |host| format!("{host}:81:90 [1] NCCL INFO comm 0x1 rank 1 nranks 2 cudaDev 1 busId 60\n");
+        let failure = on("bad") + "[rank1]: RuntimeError: CUDA error: uncorrectable ECC error encountered";
+        add(format!("failed-{index}"), false, failure.as_bytes());
+        add(format!("passed-{index}"), true, (on("good") + "KeyError: 'loss'").as_bytes());
+    }
+    add("tests".into(), false, &fs::read("corpus/pytest-many-failures.log").unwrap());
+    add("empty".into(), false, b"");
+    let earlier = baseline(&rules);
+    let files = ["job/0.log", "job/1.log"].map(String::from);
+    Source::new("job").read_job(&rules, &files, |_| Ok(&b"ImportError: no"[..]), |it| fleet.add(it));
+    fleet.add(Outcome::unreadable("locked", "permission denied"));
+    fleet.finish(Some(&earlier))
+}
+
+fn baseline(rules: &Rules) -> Baseline {
+    let mut fleet = Fleet::new();
+    for log in ["RuntimeError: CUDA error: uncorrectable ECC error encountered", "ValueError: gone"] {
+        Source::new(log).read(rules, log.as_bytes(), |it| fleet.add(it));
+    }
+    Baseline::parse(fleet.finish(None).to_json().as_bytes()).unwrap()
+}
+
+#[test]
+fn the_triage_schemas_describe_all_of_the_output_and_nothing_else() {
+    let (triage, parsed) = (triage(), |json: String| serde_json::from_str::<Value>(&json).unwrap());
+    let lines: Vec<_> = triage.json_lines().map(parsed).collect();
+    for (name, documents) in [("triage", vec![parsed(triage.to_json())]), ("triage-line", lines)] {
+        let (schema, validate) = (published(name), validator(closed(published(name))));
+        documents.iter().for_each(|it| validate(it).unwrap_or_else(|error| panic!("{error}")));
+        assert!(validate(&json!({"schema": 1, "path": "a.log"})).is_err());
+        // A fix is held to the report's schema, whose documents have all of its fields.
+        let own = schema["$defs"].as_object().into_iter().flatten().filter(|(name, _)| *name != "fix");
+        let objects = own.map(|(_, it)| it).chain([&schema]);
+        let fields = objects.flat_map(|it| it["properties"].as_object().unwrap().keys());
+        let unseen = fields.filter(|field| !documents.iter().any(|it| has_field(it, field)));
+        assert_eq!(unseen.collect::<Vec<_>>(), [""; 0]);
+    }
+}
+
 #[test]
 fn the_schemas_describe_all_of_the_output_and_nothing_else() {
     let outputs = [("report", reports()), ("check", checks().to_vec())];
@@ -131,9 +185,20 @@ fn a_wrong_document_is_rejected() {
 }
 
 #[test]
-fn the_two_schemas_agree_on_what_they_share() {
+fn the_schemas_agree_on_what_they_share() {
     let [report, check] = ["report", "check"].map(published);
     for name in ["environment", "gpu", "package", "fix"] {
         assert_eq!(report["$defs"].get(name).unwrap(), &check["$defs"][name], "{name}");
     }
+    let triage = published("triage");
+    for name in ["evidence", "fix"] {
+        assert_eq!(report["$defs"].get(name).unwrap(), &triage["$defs"][name], "{name}");
+    }
+    let actions = |schema: &Value, name: &str| {
+        schema["$defs"][name]["properties"]["action"]["enum"].as_array().unwrap().clone()
+    };
+    let mut known = actions(&report, "incident");
+    assert_eq!(known, actions(&triage, "group"));
+    known.push(Value::Null);
+    assert_eq!(json!(known), published("triage-line")["properties"]["action"]["enum"]);
 }

@@ -3,9 +3,9 @@
 use super::outline::{Block, Finding, Heading, Item, Outline, Quote, Tone, by_file};
 use super::{Report, inert};
 
-const STYLE: &str = include_str!("html.css");
+pub const STYLE: &str = include_str!("html.css");
 /// A second defence: were a tag ever to get through, a browser would still run and fetch nothing.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+pub const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 impl Report {
     /// The report as a self-contained page, with every incident in full.
@@ -22,32 +22,36 @@ impl Report {
             section("Other failures", &others),
             blocks(&outline.harmless),
         ];
-        format!(
-            r#"<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="format-detection" content="telephone=no, email=no, address=no">
-<title>logdoc: {}</title>
-<style>{STYLE}</style>
-</head>
-<body>
-<main>
-{}</main>
-<footer class="dim">logdoc, with its database of {}</footer>
-</body>
-</html>
-"#,
-            escaped(&heading.title),
-            main.concat(),
+        let footer = format!(
+            "<footer class=\"dim\">logdoc, with its database of {}</footer>",
             escaped(&self.database_date)
-        )
+        );
+        document(&heading.title, POLICY, STYLE, &format!("<main>\n{}</main>\n{footer}", main.concat()))
     }
 }
 
-fn escaped(text: &str) -> String {
+pub fn document(title: &str, policy: &str, style: &str, body: &str) -> String {
+    format!(
+        r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="format-detection" content="telephone=no, email=no, address=no">
+<title>logdoc: {}</title>
+<style>{style}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"#,
+        escaped(title)
+    )
+}
+
+pub fn escaped(text: &str) -> String {
     html_escape::encode_text(&inert(text)).into_owned()
 }
 
@@ -55,11 +59,11 @@ fn code(text: &str) -> String {
     format!("<code>{}</code>", escaped(text))
 }
 
-fn section(title: &str, content: &str) -> String {
+pub fn section(title: &str, content: &str) -> String {
     if content.is_empty() { String::new() } else { format!("<h2>{title}</h2>\n{content}") }
 }
 
-fn title(heading: &Heading) -> String {
+pub fn title(heading: &Heading) -> String {
     let class = match heading.tone {
         Tone::Bad => "bad",
         Tone::Doubt => "doubt",
@@ -68,19 +72,19 @@ fn title(heading: &Heading) -> String {
     format!(r#"<span class="{class}">{}</span> {}"#, heading.mark, escaped(&heading.title))
 }
 
-fn remark(heading: &Heading) -> String {
+pub fn remark(heading: &Heading) -> String {
     let cause = heading.cause.as_ref();
     cause.map_or(String::new(), |(id, percent)| {
         format!("<p class=\"dim\">{} · {percent} confidence</p>\n", code(id))
     })
 }
 
-fn folded(Finding { heading, body, alternatives }: &Finding) -> String {
+pub fn folded(Finding { heading, body, alternatives }: &Finding) -> String {
     let content = [remark(heading), blocks(body), blocks(alternatives)].concat();
     format!("<details>\n<summary>{}</summary>\n{content}</details>\n", title(heading))
 }
 
-fn blocks(blocks: &[Block]) -> String {
+pub fn blocks(blocks: &[Block]) -> String {
     let written = |block: &Block| match block {
         Block::Paragraph(text) => format!("<p>{}</p>\n", escaped(text)),
         Block::Evidence(quotes) => by_file(quotes).map(|(file, quotes)| evidence(file, quotes)).collect(),

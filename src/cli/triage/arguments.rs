@@ -12,6 +12,7 @@ pub enum Format {
     Json,
     Jsonl,
     Markdown,
+    Html,
     Junit,
 }
 

@@ -19,6 +19,7 @@ fn write_as(triage: &Triage, arguments: &arguments::Triage, out: &mut dyn Write)
     match arguments.format {
         Format::Text => out.write_all(triage.to_text(style, view).as_bytes()),
         Format::Markdown => out.write_all(triage.to_markdown(view).as_bytes()),
+        Format::Html => out.write_all(triage.to_html().as_bytes()),
         Format::Junit => out.write_all(triage.to_junit().as_bytes()),
         Format::Json => out.write_all(triage.to_json().as_bytes()),
         Format::Jsonl => triage.json_lines().try_for_each(|line| out.write_all(line.as_bytes())),

@@ -1,5 +1,6 @@
 //! A triage for people and CI systems. `outline` says what it holds, and one module a format lays it out.
 
+mod html;
 mod junit;
 mod markdown;
 mod outline;

@@ -61,13 +61,7 @@ impl Listing {
     fn tests(triage: &Triage) -> Self {
         let more = match triage.tests.len() {
             0 => Block::list("Tests", ["No log names a failed test.".into()]),
-            all => {
-                let rest = all.checked_sub(MOST_TESTS).filter(|it| *it > 0);
-                Block::list(
-                    "Left out",
-                    rest.map(|it| format!("{}. {WHERE_ALL_ARE}", counted(it, "more test"))),
-                )
-            }
+            _ => tests_left_out(triage, MOST_TESTS),
         };
         let findings = triage.tests.iter().take(MOST_TESTS).map(|it| test(it, &triage.groups)).collect();
         Self { findings, more: vec![more] }
@@ -136,6 +130,11 @@ pub fn test(test: &FailedTest, groups: &[Group]) -> Finding {
         body,
         alternatives: Vec::new(),
     }
+}
+
+pub fn tests_left_out(triage: &Triage, shown: usize) -> Block {
+    let rest = triage.tests.len().saturating_sub(shown);
+    Block::list("Left out", (rest > 0).then(|| format!("{}. {WHERE_ALL_ARE}", counted(rest, "more test"))))
 }
 
 /// A row of the first `most` of `all` items, which counts the rest.
