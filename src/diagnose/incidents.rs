@@ -5,8 +5,8 @@ use logdoc_rules::signature::Role;
 use super::sighting::{Sighting, Weight};
 use crate::digest::Digest;
 use crate::extract::level::is_first_person;
+use crate::extract::likeness::likeness;
 use crate::extract::observation::Manner;
-use crate::fingerprint::fingerprint;
 
 /// A warning or a symptom this specific can stand for a failure.
 const TELLING: f64 = 2.3;
@@ -96,7 +96,7 @@ fn is_same_incident((weight, own): (Weight, &Sighting), (other_weight, other): (
         return own.seen.item.key() == other.seen.item.key();
     }
     let is_also_others = |id: &str| other.failures().any(|(row, _)| row.id == id);
-    let repeats = fingerprint(&own.quote().text) == fingerprint(&other.quote().text)
+    let repeats = likeness(&own.quote().text) == likeness(&other.quote().text)
         || own.failures().any(|(row, _)| !row.suggests.is_empty() && is_also_others(&row.id));
     // What stands at no command, or at an empty prompt, is a person's retelling.
     let is_retold = run.command.is_empty() || other_run.command.is_empty();

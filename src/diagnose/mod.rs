@@ -160,12 +160,12 @@ impl<'a> Diagnosis<'a> {
         let best = ranking.causes.first();
         let has_commands =
             causes.first().is_some_and(|it| it.fixes.iter().any(|fix| !fix.commands.is_empty()));
-        let quote = lead.quote();
+        let (quote, location) = (lead.quote(), location::location(context, members));
         Incident {
             file: self.file(quote.place),
             line: quote.place.line,
             message: quote.text.clone(),
-            fingerprint: format!("{:016x}", fingerprint(&quote.text)),
+            fingerprint: fingerprint(&quote.text, location.as_ref()),
             action: best
                 .filter(|it| it.confidence >= ACTIONABLE)
                 .map_or(Action::Investigate, |it| advice::action(context, it))
@@ -179,7 +179,7 @@ impl<'a> Diagnosis<'a> {
             questions: advice::questions(context, &ranking.causes, has_commands),
             environment: setup::environment(&context.scope, &context.setup),
             time: account::first_timed(members).and_then(|it| Some(it.time?.to_string())),
-            location: location::location(context, members),
+            location,
             test: tests.first().map(|it| it.name.clone()),
             reproduce: tests.first().and_then(|it| location::reproduce(context, it)),
             tests: tests.into_iter().map(|it| it.name).collect(),

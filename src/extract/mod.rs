@@ -11,6 +11,7 @@ pub mod frame;
 mod harmless;
 pub mod job;
 pub mod level;
+pub mod likeness;
 mod lines;
 pub mod observation;
 mod reader;

@@ -5,8 +5,8 @@ use logdoc_rules::value::Value;
 
 use super::frame::Frame;
 use super::job::{Echo, Progress, RankNote, TestMark};
+use super::likeness::likeness;
 use super::stamp::Stamp;
-use crate::fingerprint::fingerprint;
 
 /// Where a line is. Places order as the input does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -189,8 +189,8 @@ impl Event {
     pub fn key(&self) -> u64 {
         let last = self.exceptions().last();
         let asserted = last.filter(|it| it.kind == "AssertionError").and_then(|it| it.frames.last());
-        let place = asserted.map_or(0, |it| fingerprint(&it.file).wrapping_add(it.line.unwrap_or(0)));
-        last.map(|it| &it.quote).or(self.quote()).map_or(0, |it| fingerprint(&it.text)) ^ place
+        let place = asserted.map_or(0, |it| likeness(&it.file).wrapping_add(it.line.unwrap_or(0)));
+        last.map(|it| &it.quote).or(self.quote()).map_or(0, |it| likeness(&it.text)) ^ place
     }
 }
 

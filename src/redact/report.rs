@@ -25,7 +25,7 @@ pub fn masked(mut report: Report, digest: &Digest) -> Report {
     if !known.is_empty() {
         report.each_string(&mut |text| mask(text, &known));
         for incident in report.incidents.iter_mut().filter(|it| it.message.contains(MASK)) {
-            incident.fingerprint = format!("{:016x}", fingerprint(&incident.message));
+            incident.fingerprint = fingerprint(&incident.message, incident.location.as_ref());
         }
     }
     report
