@@ -3,6 +3,7 @@
 //! One scan finds the anchors of every signature and format. Only the lines that hold one are unwrapped and
 //! parsed, and so are all lines near the ends of a text, where people write about their set-up.
 
+mod clues;
 mod cuts;
 mod edges;
 mod examples;
@@ -16,6 +17,7 @@ mod lines;
 pub mod observation;
 mod reader;
 mod repeats;
+mod routine;
 mod signatures;
 pub mod stamp;
 #[cfg(test)]
@@ -42,7 +44,7 @@ use crate::knowledge::Knowledge;
 use crate::normalize::Window;
 use crate::scan::Scanner;
 
-/// The lines that are searched for progress, before a failure and at the end of each window.
+/// The lines that are searched for progress, before a failure or the end of a long text, and at the end of each window.
 const BEFORE_FAILURE: usize = 200;
 const AT_END: usize = 4;
 
@@ -141,7 +143,12 @@ fn look_for_progress(reader: &mut Reader) {
     if let Some(first) = reader.observations.iter().filter(is_failure).map(Observation::place).min() {
         progress::look_back(reader, first.offset as usize, BEFORE_FAILURE);
     }
-    progress::look_back(reader, reader.window.own.end, AT_END);
+    let is_routine_skipped = reader.window.is_last && !reader.edges.is_paste;
+    progress::look_back(
+        reader,
+        reader.window.own.end,
+        if is_routine_skipped { BEFORE_FAILURE } else { AT_END },
+    );
 }
 
 /// Orders the observations and numbers their lines.

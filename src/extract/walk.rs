@@ -8,13 +8,15 @@ use super::lines::Line;
 use super::observation::Observation;
 use super::reader::{Claim, Reader};
 use super::repeats::{Fate, Repeats};
-use super::{Target, signatures, thinning};
+use super::routine::{self, Routine};
+use super::{Target, clues, signatures, thinning};
 
 /// `hits` are in order.
 pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
     let (lines, mut hits) = (reader.lines, hits.into_iter().peekable());
     let (mut harmless, mut repeats) = (Harmless::new(reader.window.is_first), Repeats::default());
     let (mut passed_over, mut targets) = (Vec::new(), Vec::new());
+    let mut routine = Routine::default();
     let mut most = thinning::BATCH;
     while let Some((at, first)) = hits.next() {
         if reader.observations.len() > most && !reader.edges.is_paste {
@@ -37,6 +39,12 @@ pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
         while let Some((_, target)) = hits.next_if(|(at, _)| *at <= covered) {
             targets.push(target);
         }
+        let is_plain =
+            targets == [Target::Close] && !reader.edges.is_paste && !reader.claims.contains_key(&span.start);
+        let shape = is_plain.then(|| routine::shape(&lines.0[span.clone()]));
+        if shape.is_some_and(|it| routine.is_spent(it)) {
+            continue;
+        }
         let fate = if repeats.is_settled(at) {
             Fate::Settled
         } else if targets.contains(&Target::Close) {
@@ -58,6 +66,7 @@ pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
         let line = lines.spanning(span);
         read_line(reader, &line, &targets);
         harmless.count(reader, before);
+        shape.into_iter().for_each(|it| routine.count(it, &reader.observations[before..]));
         if reader.observations[before..].iter().any(|it| divides(reader, it)) {
             read_last_copies(reader, &mut repeats);
         } else if matches!(fate, Fate::New) && !harmless.is_spent(first) {
@@ -93,9 +102,10 @@ fn read_last_copies(reader: &mut Reader, repeats: &mut Repeats) {
 
 fn read_line(reader: &mut Reader, line: &Line, targets: &[Target]) {
     let close = targets.contains(&Target::Close);
+    let tried = if close { clues::formats_for(&line.text) } else { 0 };
     let try_formats = |reader: &mut Reader, loose: bool| {
         for (index, format) in FORMATS.iter().enumerate().filter(|(_, format)| format.loose == loose) {
-            let called = close || targets.contains(&Target::Format(index));
+            let called = tried >> index & 1 == 1 || targets.contains(&Target::Format(index));
             if called && reader.claim_on(line) < Some(format.stops_at) {
                 (format.read)(reader, line);
             }

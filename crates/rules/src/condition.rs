@@ -62,9 +62,17 @@ pub const VERSION_OF: &str = "version:";
 pub fn fits(patterns: &str, text: &str) -> bool {
     patterns.split('|').any(|pattern| match pattern.split_once('*') {
         None => pattern.eq_ignore_ascii_case(text),
-        // Tables hold hundreds of patterns, and nearly all fail on their first bytes.
+        // Tables hold hundreds of patterns, and nearly all fail on their first bytes or lack a part.
         Some((head, _)) => {
             text.get(..head.len()).is_some_and(|start| start.eq_ignore_ascii_case(head))
+                && pattern.split('*').all(|part| {
+                    part.is_empty()
+                        || text
+                            .as_bytes()
+                            .windows(part.len())
+                            .any(|it| it.eq_ignore_ascii_case(part.as_bytes()))
+                        || !part.is_ascii()
+                })
                 && WildMatchPattern::<'*', '\0'>::new_case_insensitive(pattern).matches(text)
         }
     })

@@ -13,7 +13,7 @@ use crate::extract::observation::{Event, Exception, Observation};
 use crate::extract::reader::{Claim, Reader};
 
 const OPENING: &str = "terminate called after throwing an instance of '";
-pub const FORMAT: Format = Format::new(&[OPENING], read);
+pub const FORMAT: Format = Format::new(&[OPENING], read).with_clues(&["terminate called"]);
 
 /// How far the frames are looked for.
 const EXTENT: usize = 24;

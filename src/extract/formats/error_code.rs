@@ -14,7 +14,9 @@ use crate::extract::lines::Line;
 use crate::extract::reader::Reader;
 use crate::extract::signatures;
 
-pub const FORMAT: Format = Format::new(&["CUDA error", "CUDA failure", "init failure"], read).loose();
+pub const FORMAT: Format = Format::new(&["CUDA error", "CUDA failure", "init failure"], read)
+    .loose()
+    .with_clues(&["cu", "xid", "nccl"]);
 
 const FAILURES: [&str; 7] = ["error", "err", "failure", "failed", "status", "returned", "result"];
 const FILLERS: [&str; 9] =

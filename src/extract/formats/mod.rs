@@ -43,6 +43,8 @@ pub struct Format {
     pub anchors: &'static [&'static str],
     /// More anchors, from the database.
     pub known_anchors: fn(&Knowledge) -> Vec<String>,
+    /// Where every line is tried, it is called only on those that hold one of these, if it names any.
+    pub clues: &'static [&'static str],
     /// It leaves alone a line with this claim or a stronger one.
     pub stops_at: Claim,
     /// It reads free text, so it comes after the signatures, which may claim the line.
@@ -57,6 +59,7 @@ impl Format {
         Self {
             anchors,
             known_anchors: |_| Vec::new(),
+            clues: &[],
             stops_at: Claim::Read,
             loose: false,
             repeats: false,
@@ -71,6 +74,10 @@ impl Format {
 
     const fn repeats(self) -> Self {
         Self { repeats: true, ..self }
+    }
+
+    const fn with_clues(self, clues: &'static [&'static str]) -> Self {
+        Self { clues, ..self }
     }
 
     const fn loose(self) -> Self {

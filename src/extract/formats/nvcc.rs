@@ -14,7 +14,9 @@ use crate::extract::reader::{Claim, Reader};
 
 const BANNER: &str = "Cuda compilation tools, release ";
 pub const FORMAT: Format =
-    Format::new(&["Cuda compilation tools", "Build cuda_", "arch=compute_", "-arch=sm_"], read).anywhere();
+    Format::new(&["Cuda compilation tools", "Build cuda_", "arch=compute_", "-arch=sm_"], read)
+        .anywhere()
+        .with_clues(&["release", "cuda_", "nvcc"]);
 
 /// `Cuda compilation tools, release 11.6, V11.6.124`
 fn release(text: &str) -> IResult<&str, &str> {

@@ -150,7 +150,10 @@ fn read(reader: &mut Reader, line: &Line) {
     let mut fields = Fields::default();
     if OPENINGS.iter().any(|opening| line.text.trim_start_matches('=').starts_with(opening)) {
         listing(reader, line, &mut fields);
-    } else if line.text.contains(['_', '[']) && line.text.starts_with(|c: char| c.is_ascii_lowercase()) {
+    } else if ["driver_version", "compute_cap", "memory"].iter().any(|it| line.text.contains(it))
+        && line.text.contains(['_', '['])
+        && line.text.starts_with(|c: char| c.is_ascii_lowercase())
+    {
         table(reader, line, &mut fields);
     }
     fields.state(reader);

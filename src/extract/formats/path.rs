@@ -25,7 +25,8 @@ pub const FORMAT: Format = Format::new(
     ],
     read,
 )
-.anywhere();
+.anywhere()
+.with_clues(&["/", "\\", ".cpython-"]);
 
 /// Folders that a Mac does not have.
 const SERVER_ROOTS: [&str; 13] = [

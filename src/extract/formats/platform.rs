@@ -7,9 +7,42 @@ use crate::extract::lines::Line;
 use crate::extract::observation::Standing;
 use crate::extract::reader::Reader;
 
-pub const FORMAT: Format = Format::new(&["microsoft-standard"], read).loose();
+pub const FORMAT: Format = Format::new(&["microsoft-standard"], read).loose().with_clues(&[
+    "ubuntu",
+    "debian",
+    "proxmox",
+    "redhat",
+    "centos",
+    "rhel",
+    "rocky",
+    "linux",
+    "fedora",
+    "manjaro",
+    ":\\",
+    "win1",
+    "windows",
+    "gentoo",
+    "nixos",
+    "unraid",
+    "opensuse",
+    "truenas",
+    "dkms",
+    "slurmstepd",
+    "mac",
+    "osx",
+    "darwin",
+    "wsl",
+    "docker",
+    "container",
+    "pod",
+    "radeon",
+    "amd",
+]);
 
-pub const MARKS: Format = Format::new(&[], read_marks).loose().anywhere();
+pub const MARKS: Format = Format::new(&[], read_marks)
+    .loose()
+    .anywhere()
+    .with_clues(&[".so", "nvrm: ", " nccl ", ".dll", "winerror", "win32", ".dylib"]);
 
 /// Each name with the family of distributions whose package manager it uses.
 const DISTRIBUTIONS: [(&str, &str); 12] = [

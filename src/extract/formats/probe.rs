@@ -12,7 +12,15 @@ use crate::extract::observation::Standing::Stated;
 use crate::extract::reader::{Claim, Reader};
 use crate::extract::signatures;
 
-pub const FORMAT: Format = Format::new(&["print(torch.", ">>> torch.", "print(tf."], read);
+pub const FORMAT: Format = Format::new(&["print(torch.", ">>> torch.", "print(tf."], read).with_clues(&[
+    "__version__",
+    "version.cuda",
+    "cudnn.version",
+    "cuda.",
+    "cuda_compute_",
+    "echo $",
+    "list_physical",
+]);
 
 const MOST_LOGGED: usize = 24;
 

@@ -14,7 +14,9 @@ use crate::extract::observation::Observation;
 use crate::extract::reader::Reader;
 
 pub const FORMAT: Format =
-    Format::new(&[" cudaDev ", "(local_rank: ", "enqueued work: ", "enqueued NCCL work: "], read).anywhere();
+    Format::new(&[" cudaDev ", "(local_rank: ", "enqueued work: ", "enqueued NCCL work: "], read)
+        .anywhere()
+        .with_clues(&["cudadev", "local_rank", "enqueued"]);
 
 /// `node7:812:900 [2] NCCL INFO comm 0x1 rank 10 nranks 16 cudaDev 2`
 fn communicator(text: &str) -> Option<RankNote> {

@@ -15,7 +15,9 @@ use crate::extract::lines::Line;
 use crate::extract::observation::Standing::Derived;
 use crate::extract::reader::Reader;
 
-pub const FORMAT: Format = Format::new(&["libcudnn.so.", "libcuda.so.", "libnvidia-ml.so."], read).anywhere();
+pub const FORMAT: Format = Format::new(&["libcudnn.so.", "libcuda.so.", "libnvidia-ml.so."], read)
+    .anywhere()
+    .with_clues(&[".so", ".dll"]);
 
 /// `libcudart.so.10.1` and `cudart64_101.dll`, as the library and its number.
 fn soname(text: &str) -> IResult<&str, (&str, &str)> {

@@ -13,7 +13,9 @@ use crate::extract::observation::Standing::{Derived, Mentioned};
 use crate::extract::reader::Reader;
 
 pub const FORMAT: Format =
-    Format::new(&["x86_64.whl", "aarch64.whl", "amd64.whl", "arm64.whl", ".org/whl/"], read).anywhere();
+    Format::new(&["x86_64.whl", "aarch64.whl", "amd64.whl", "arm64.whl", ".org/whl/"], read)
+        .anywhere()
+        .with_clues(&["whl"]);
 
 /// `cp310` is Python 3.10.
 fn python(text: &str) -> IResult<&str, String> {

@@ -32,7 +32,8 @@ pub const FORMAT: Format = Format::new(
         "..   Passed",
     ],
     read,
-);
+)
+.with_clues(&["test", "::", "ran "]);
 
 /// The lines after a rerun in which its outcome is expected.
 const MOST_TO_OUTCOME: usize = 8;
