@@ -16,7 +16,8 @@ const STRETCH: usize = 295_000;
 const ROUNDS: usize = 3;
 
 fn failures() -> Result<Vec<Vec<u8>>> {
-    let answers: BTreeMap<String, toml::Table> = toml::from_str(&fs::read_to_string("corpus/expected.toml")?)?;
+    let answers: BTreeMap<String, toml::Table> =
+        toml::from_str(&fs::read_to_string("corpus/expected.toml")?)?;
     let failed = answers.iter().filter(|(_, answer)| answer["cause"].as_str() != Some("none"));
     Ok(failed.map(|(name, _)| fs::read(format!("corpus/{name}.log"))).collect::<std::io::Result<_>>()?)
 }
@@ -33,25 +34,41 @@ fn cost(command: &[&str], folder: &Path) -> Result<(f64, f64)> {
 fn main() -> Result<()> {
     let ((healthy, origin), failures) = (logs::healthy()?, failures()?);
     let triage = [LOGDOC, "triage", "--threads", "2", "--format", "json"];
-    let line_after = |at: usize| memchr::memchr(b'\n', &healthy[at..]).map_or(healthy.len(), |end| at + end + 1);
-    let room = healthy.len().checked_sub(2 * STRETCH).filter(|it| *it > 0).ok_or("the healthy logs are too short")?;
+    let line_after =
+        |at: usize| memchr::memchr(b'\n', &healthy[at..]).map_or(healthy.len(), |end| at + end + 1);
+    let room = healthy
+        .len()
+        .checked_sub(2 * STRETCH)
+        .filter(|it| *it > 0)
+        .ok_or("the healthy logs are too short")?;
     let large = tempfile::tempdir()?;
     for (index, failure) in failures.iter().cycle().take(10_000).enumerate() {
         let start = line_after(index * 1_000_003 % room);
-        fs::write(large.path().join(format!("{index}.log")), [&healthy[start..line_after(healthy.len().min(start + STRETCH))], failure].concat())?;
+        fs::write(
+            large.path().join(format!("{index}.log")),
+            [&healthy[start..line_after(healthy.len().min(start + STRETCH))], failure].concat(),
+        )?;
     }
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..ROUNDS {
-        times[0].push(cost(&["rg", "-j2", "-a", "-c", "-F", "-f", "benches/speed-literals.txt"], large.path())?.0);
+        times[0].push(
+            cost(&["rg", "-j2", "-a", "-c", "-F", "-f", "benches/speed-literals.txt"], large.path())?.0,
+        );
         times[1].push(cost(&triage, large.path())?.0);
     }
     let [baseline, own] = times.map(|mut it| *it.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
-    println!("10,000 {origin} logs of 300 KB: ripgrep {baseline:.1} s, triage {own:.1} s, {:.2} times ripgrep's speed", baseline / own);
+    println!(
+        "10,000 {origin} logs of 300 KB: ripgrep {baseline:.1} s, triage {own:.1} s, {:.2} times ripgrep's speed",
+        baseline / own
+    );
     drop(large);
 
     let (small, short) = (tempfile::tempdir()?, Vec::from_iter(failures.iter().filter(|it| it.len() < 2000)));
     for (index, failure) in short.iter().cycle().take(100_000).enumerate() {
-        fs::write(small.path().join(format!("{index}.log")), [format!("hostname: gpu-{}\n", index % 997).as_bytes(), failure].concat())?;
+        fs::write(
+            small.path().join(format!("{index}.log")),
+            [format!("hostname: gpu-{}\n", index % 997).as_bytes(), failure].concat(),
+        )?;
     }
     let (seconds, megabytes) = cost(&triage, small.path())?;
     println!("100,000 small logs: {seconds:.1} s, {megabytes:.0} MB");

@@ -1,21 +1,20 @@
 //! `logdoc [FILE...]`.
 
-use std::io;
-use std::path::Path;
-
 use logdoc::Analyzer;
 use logdoc::report::{Report, TextStyle, Verdict};
 
 use super::arguments::{Diagnose, ReportFormat, Threshold};
 use super::rule_folders;
 use super::tee::{Signals, Tee};
-use super::terminal::{hint_if_interactive, inputs, name_of, open, text_style, unreadable, write_out};
+use super::terminal::{
+    check_output, hint_if_interactive, inputs, name_of, open, text_style, unreadable, unwritable, write_out,
+};
 
 /// Returns whether `--fail-on` is met.
 pub fn run(arguments: Diagnose) -> Result<bool, String> {
     let (mut analyzer, paths) = (analyzer(&arguments)?, inputs(&arguments.files));
     // After a week's job is too late to learn that the report has nowhere to go.
-    arguments.output.iter().try_for_each(|output| check_output(output, &arguments))?;
+    arguments.output.iter().try_for_each(|output| check_output(output, &paths))?;
     let mut signals =
         arguments.tee.then(Signals::catch).transpose().map_err(|error| format!("--tee: {error}"))?;
     let mut ends_in_line = false;
@@ -56,26 +55,6 @@ fn analyzer(arguments: &Diagnose) -> Result<Analyzer, String> {
         analyzer.assume(name, value.trim_start_matches('=')).map_err(|error| format!("--assume: {error}"))?;
     }
     Ok(analyzer)
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> String {
-    format!("cannot write {}: {error}", path.display())
-}
-
-fn check_output(output: &Path, arguments: &Diagnose) -> Result<(), String> {
-    let is_output = |path: &Path| {
-        path.canonicalize().is_ok_and(|it| it.is_file() && output.canonicalize().is_ok_and(|out| out == it))
-    };
-    let real = |path: &Path| if path == Path::new("-") { "/dev/stdin".into() } else { path.to_path_buf() };
-    if inputs(&arguments.files).iter().any(|path| is_output(&real(path))) {
-        return Err(format!("--output {} would overwrite an input", output.display()));
-    }
-    std::fs::File::options()
-        .append(true)
-        .create(true)
-        .open(output)
-        .map(drop)
-        .map_err(|error| unwritable(output, &error))
 }
 
 fn written(report: &Report, format: ReportFormat, style: TextStyle) -> String {

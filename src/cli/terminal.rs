@@ -24,6 +24,25 @@ pub fn unreadable(path: &Path, error: &io::Error) -> String {
     format!("cannot read {}: {error}", name_of(path))
 }
 
+pub fn unwritable(path: &Path, error: &io::Error) -> String {
+    format!("cannot write {}: {error}", path.display())
+}
+
+/// Refuses, before any work is done, an output that is one of `inputs` or cannot be written.
+pub fn check_output(output: &Path, inputs: &[PathBuf]) -> Result<(), String> {
+    let real =
+        |path: &Path| if path == Path::new("-") { Path::new("/dev/stdin") } else { path }.canonicalize().ok();
+    let existing = real(output).filter(|it| it.is_file());
+    if existing.is_some() && inputs.iter().any(|path| real(path) == existing) {
+        return Err(format!("--output {} would overwrite an input", output.display()));
+    }
+    let was_there = output.symlink_metadata().is_ok();
+    let opened = File::options().append(true).create(true).open(output).map(drop);
+    opened
+        .and_then(|()| if was_there { Ok(()) } else { std::fs::remove_file(output) })
+        .map_err(|error| unwritable(output, &error))
+}
+
 /// Opens a file, or standard input for `-`.
 pub fn open(path: &Path) -> io::Result<Input> {
     if path == Path::new("-") {

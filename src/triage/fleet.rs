@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::standouts::{Factorials, Tally, Trait};
 use super::{Baseline, Entry, Example, FailedTest, Group, Noise, Outcome, Triage, Unreadable};
+use crate::redact::masked_text;
 use crate::report::{SCHEMA, Verdict};
 
 /// Fewer folders than this are a way of sorting logs, and tell nothing about the jobs.
@@ -65,7 +66,8 @@ impl Fleet {
         let Outcome { path, verdict, is_passing, time, traits, failures, .. } = outcome;
         let mut word = |text: &str| shared(&mut self.words, text);
         let traits: BTreeSet<Trait> = traits.iter().map(|(kind, value)| (word(kind), word(value))).collect();
-        let folder = (word("folder"), word(path.rsplit_once(['/', '\\']).map_or("", |it| it.0)));
+        let folder =
+            (word("folder"), word(&masked_text(path.rsplit_once(['/', '\\']).map_or("", |it| it.0).into())));
         let mut kept = Vec::with_capacity(failures.len());
         for (index, failure) in failures.into_iter().enumerate() {
             let (key, example) =
@@ -92,6 +94,8 @@ impl Fleet {
         });
         self.logs.dedup_by(|a, b| a.path == b.path);
         self.drop_steps();
+        self.logs.iter_mut().for_each(|it| it.path = masked_text(it.path.to_string()).into());
+        self.examples.values_mut().for_each(|(_, it)| it.path = masked_text(std::mem::take(&mut it.path)));
         let noise = self.drop_noise();
         let mut members = BTreeMap::<&Key, Vec<&Log>>::new();
         for log in &self.logs {

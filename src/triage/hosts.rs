@@ -16,16 +16,21 @@ const PLACES: [(&str, &str); 9] = [
     (r"(?:JOB|STEP) [\d.]+ ON ", " "),
     (r"  host +: ", ""),
     (
-        r#"(?i:\b(?:host|node|machine|runner)[ _]?name|SLURMD_NODENAME|SLURM_(?:JOB_)?NODELIST|\bhost|\bnode)['"]? ?[:=] *['"]?"#,
+        r#"(?i:\b(?:host|node|machine|runner)[ _]?name|SLURMD_NODENAME|SLURM_(?:JOB_)?NODELIST)['"]? ?[:=] *['"]?"#,
         "",
     ),
-    (r"(?i:(?:running|started|starting|launched) on(?: (?:host|node))?|on (?:host|node)):? ", ""),
+    (
+        r#"(?i:(?:running|started|starting|launched) on(?: (?:host|node))?:? |on (?:host|node):? |\b(?:host|node)['"]? ?[:=] *['"]?)"#,
+        "",
+    ),
     (r"\bLinux ", r" \d"),
     (r"\b[A-Z][a-z][a-z] +\d+ \d\d:\d\d:\d\d ", r" [\w.-]+\["),
     (r"@", r":[~/]"),
     (r"(?m:^| )", r":\d+:\d+ \[\d+\] NCCL"),
 ];
 const BLAMING: usize = 3;
+/// The place where other words stand too.
+const LOOSE: usize = 4;
 const NAME: &str = r"[A-Za-z][\w-]{0,62}(?:\.[A-Za-z][\w-]*)*";
 
 /// Every form holds one of these, which are quick to search for; the forms are tried on their lines alone.
@@ -65,7 +70,7 @@ impl Read for Tap<'_> {
 fn is_host(name: &str, form: usize) -> bool {
     let lower = name.to_ascii_lowercase();
     let is_stock = ["localhost", "none", "null", "true", "false", "cuda", "cpu", "gpu"].contains(&&*lower);
-    !is_stock && (form != 4 || name.contains(|c: char| c.is_ascii_digit() || c == '-' || c == '.'))
+    !is_stock && (form != LOOSE || name.contains(|c: char| c.is_ascii_digit() || c == '-' || c == '.'))
 }
 
 impl<'a> Tap<'a> {
@@ -137,7 +142,9 @@ mod tests {
             assert_eq!(hosts(line), ["gpu-17"], "{line}");
         }
         assert_eq!(
-            hosts("Running on the GPU\nhost = socket.gethostname()\nSLURM_NODELIST=gpu-[1-4]"),
+            hosts(
+                "Running on the GPU\nNODE = Connection traversing PCIe\nhost = socket.gethostname()\nSLURM_NODELIST=gpu-[1-4]"
+            ),
             [""; 0]
         );
     }

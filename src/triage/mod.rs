@@ -7,7 +7,7 @@
 //! for (path, log) in [("a.log", "KeyError: 'loss'"), ("b.log", "[rank3]: KeyError: 'loss'")] {
 //!     Source::new(path).read(&rules, log.as_bytes(), |outcome| fleet.add(outcome));
 //! }
-//! assert_eq!(fleet.finish(None).groups[0].paths, ["a.log", "b.log"]);
+//! assert_eq!(fleet.finish(None).groups[0].count, 2);
 //! ```
 
 mod baseline;

@@ -20,6 +20,7 @@ use store::{Record, Store};
 use units::{Filter, Unit};
 
 use super::rule_folders;
+use super::terminal::check_output;
 
 /// Returns whether `--fail-on` is met.
 pub fn run(arguments: &Triage) -> Result<bool, String> {
@@ -30,6 +31,9 @@ pub fn run(arguments: &Triage) -> Result<bool, String> {
         parsed.map_err(|why| format!("cannot read the baseline {}: {why}", path.display()))
     });
     let (baseline, mut fleet) = (baseline.transpose()?, Fleet::new());
+    if let Some(output) = &arguments.output {
+        check_output(output, &[&arguments.paths[..], &arguments.passing].concat())?;
+    }
     if arguments.merge.is_empty() {
         read_logs(arguments, &mut fleet)?;
     } else if store::read(&arguments.merge, |record| {
