@@ -33,12 +33,17 @@ const BLAMING: usize = 3;
 const LOOSE: usize = 4;
 const NAME: &str = r"[A-Za-z][\w-]{0,62}(?:\.[A-Za-z][\w-]*)*";
 
+/// A name that needs no label. `node0` alone is a NUMA node.
+const SELF_EVIDENT: &str = r"(?m:^|[ \[(])((?:[a-z][\w-]*-)?node(?:-\d+|\d\d+))\b";
+
 /// Every form holds one of these, which are quick to search for; the forms are tried on their lines alone.
 static CLUES: LazyLock<Regex> = LazyLock::new(|| {
     build(&["[Hh]ost|HOST|[Nn]ode|NODE|[rne] name|g on |ed on | ON |srun: |Linux |] NCCL|]: |:~|@".into()])
 });
-static FORMS: LazyLock<Regex> =
-    LazyLock::new(|| build(&PLACES.map(|(before, after)| format!("{before}({NAME}){after}"))));
+static FORMS: LazyLock<Regex> = LazyLock::new(|| {
+    let placed = PLACES.map(|(before, after)| format!("{before}({NAME}){after}"));
+    build(&[&placed[..], &[SELF_EVIDENT.into()]].concat())
+});
 
 fn build(patterns: &[String]) -> Regex {
     let mut builder = Regex::builder();

@@ -61,7 +61,17 @@ impl Factorials {
 fn surest(mut tested: Vec<(f64, Standout)>, comparisons: usize) -> Vec<Standout> {
     tested.retain(|(chance, _)| chance * comparisons as f64 <= FALSE_ALARMS);
     tested.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.count.cmp(&a.1.count)));
-    tested.into_iter().take(MOST_NAMED).map(|(_, it)| it).collect()
+    // Packages change together, and must not crowd out the machine that is to be looked at.
+    let is_named =
+        |(index, it): &(usize, Standout)| *index < MOST_NAMED || ["host", "driver"].contains(&&*it.kind);
+    tested
+        .into_iter()
+        .map(|(_, it)| it)
+        .enumerate()
+        .filter(is_named)
+        .map(|(_, it)| it)
+        .take(2 * MOST_NAMED)
+        .collect()
 }
 
 impl<'a> Tally<'a> {
