@@ -23,6 +23,9 @@ pub const FORMAT: Format = Format::new(&[], read).loose();
 /// Every line that shows progress holds one of these.
 static CLUES: LazyLock<[Finder; 3]> = LazyLock::new(|| ["oss", "it/s", "s/it"].map(Finder::new));
 
+/// A longer line is a history of the run, and begins with its first step.
+const LONGEST: usize = 2048;
+
 fn joint(text: &str) -> IResult<&str, &str> {
     take_while(|c| " :='\"[(#".contains(c)).parse(text)
 }
@@ -57,7 +60,9 @@ fn read(reader: &mut Reader, line: &Line) {
 }
 
 fn try_read(reader: &mut Reader, line: &Line) -> bool {
-    let Some((step, loss)) = parse(&line.text) else { return false };
+    let Some((step, loss)) = (line.span.len() < LONGEST).then(|| parse(&line.text)).flatten() else {
+        return false;
+    };
     let (loss, quote) = (loss.map(String::from), reader.quote(line, &line.text));
     reader.observations.push(Observation::Progress(Progress { step, loss, quote }));
     true
@@ -78,6 +83,12 @@ pub fn look_back(reader: &mut Reader, end: usize, most: usize) {
 #[cfg(test)]
 mod tests {
     use super::parse;
+
+    #[test]
+    fn a_history_on_one_line_is_not_the_last_step() {
+        let log = format!("step 900 loss 1.5\nMetrics: {}\n", "(step 1, loss 6.9), ".repeat(150));
+        assert_eq!(crate::analyze(log.as_bytes()).run.last_step, Some(900));
+    }
 
     #[test]
     fn the_step_and_loss_of_common_trainers_are_read() {
