@@ -102,10 +102,14 @@ pub fn print(
     write_out(&output)
 }
 
-/// A reader that has closed the pipe has all that it wants.
 pub fn write_out(output: &str) -> Result<(), String> {
-    let mut stdout = AutoStream::always(io::stdout().lock());
-    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+    stream_out(|stdout| stdout.write_all(output.as_bytes()))
+}
+
+/// A reader that has closed the pipe has all that it wants.
+pub fn stream_out(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+    let mut stdout = io::BufWriter::new(AutoStream::always(io::stdout().lock()));
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write the result: {error}"))
         }

@@ -29,9 +29,7 @@ impl Harmless {
 
     /// Counts the observations from `from` on.
     pub fn count(&mut self, reader: &Reader, from: usize) {
-        let events = reader.observations[from..]
-            .iter()
-            .filter_map(|it| if let Observation::Event(event) = it { Some(event) } else { None });
+        let events = reader.observations[from..].iter().filter_map(Observation::event);
         let signatures = events.flat_map(|event| event.matches()).map(|it| it.signature);
         for signature in signatures.filter(|it| reader.knowledge.signature(*it).role == Role::Harmless) {
             match self.seen.iter_mut().find(|(other, _)| *other == signature) {

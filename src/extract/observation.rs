@@ -185,6 +185,12 @@ impl Event {
         self.quote().map(|quote| quote.place).unwrap_or_default()
     }
 
+    /// What is kept of it where it is dropped, if it names a rank.
+    pub fn echo(&self) -> Option<Echo> {
+        let rank = self.quote()?.rank?;
+        Some(Echo { rank, signatures: self.matches().map(|it| it.signature).collect(), key: self.key() })
+    }
+
     /// The same for repeats of one error. An assertion's text says little, so its place counts too.
     pub fn key(&self) -> u64 {
         let last = self.exceptions().last();
@@ -227,6 +233,10 @@ pub enum Observation {
 }
 
 impl Observation {
+    pub fn event(&self) -> Option<&Event> {
+        if let Self::Event(event) = self { Some(event) } else { None }
+    }
+
     pub fn place(&self) -> Place {
         match self {
             Self::Fact(fact) => fact.quote.place,

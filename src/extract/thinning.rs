@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::job::Echo;
 use super::observation::{Event, Observation};
 
 /// The events of one kind that stay, at each end: twice what a digest keeps.
@@ -21,10 +20,8 @@ pub fn thin(observations: &mut Vec<Observation>) {
         return;
     }
     let mut counts = BTreeMap::<_, (usize, usize)>::new();
-    for observation in observations.iter() {
-        if let Observation::Event(event) = observation {
-            counts.entry(kind(event)).or_default().1 += 1;
-        }
+    for event in observations.iter().filter_map(Observation::event) {
+        counts.entry(kind(event)).or_default().1 += 1;
     }
     observations.retain_mut(|observation| {
         let Observation::Event(event) = observation else { return true };
@@ -33,9 +30,8 @@ pub fn thin(observations: &mut Vec<Observation>) {
         if *seen <= KEPT || *seen + KEPT > *all {
             return true;
         }
-        let Some(rank) = event.quote().and_then(|it| it.rank) else { return false };
-        let signatures = event.matches().map(|it| it.signature).collect();
-        *observation = Observation::Echo(event.place(), Echo { rank, signatures, key: event.key() });
+        let Some(echo) = event.echo() else { return false };
+        *observation = Observation::Echo(event.place(), echo);
         true
     });
 }

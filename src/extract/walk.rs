@@ -47,8 +47,6 @@ pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
         }
         let fate = if repeats.is_settled(at) {
             Fate::Settled
-        } else if targets.contains(&Target::Close) {
-            Fate::Known
         } else if may_repeat(reader, span.start, &targets) {
             repeats.settle(reader, &span)
         } else {
@@ -78,9 +76,12 @@ pub fn read_hits(reader: &mut Reader, hits: Vec<(usize, Target)>) {
 
 /// Whether a line's reading depends on nothing but its passage.
 fn may_repeat(reader: &Reader, start: usize, targets: &[Target]) -> bool {
-    targets.iter().all(|it| !matches!(it, Target::Format(index) if !FORMATS[*index].repeats))
-        && !reader.claims.contains_key(&start)
-        && !reader.matched.contains(&start)
+    let allows = |target: &Target| match target {
+        Target::Format(index) => FORMATS[*index].repeats,
+        Target::Signature(_) => true,
+        Target::Close => false,
+    };
+    targets.iter().all(allows) && !reader.claims.contains_key(&start) && !reader.matched.contains(&start)
 }
 
 /// Whether an error after this means something else than the same error before it.

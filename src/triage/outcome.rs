@@ -61,11 +61,6 @@ impl Failure {
     }
 }
 
-/// The time of a report's first failure, if the log gives it with its year.
-fn dated(report: &Report) -> Option<&String> {
-    report.incidents.first()?.time.as_ref().filter(|it| it.len() == "2026-03-02 14:42:21".len())
-}
-
 impl Outcome {
     /// For an input that cannot be opened.
     pub fn unreadable(path: &str, error: &str) -> Self {
@@ -93,7 +88,8 @@ impl Outcome {
 
     pub(super) fn of(path: &str, source: &super::Source, report: Report, hosts: &[String]) -> Self {
         let first_stamp = report.incidents.first().and_then(|it| it.time.clone());
-        let time = dated(&report).or(source.time.as_ref()).cloned();
+        let dated = first_stamp.as_ref().filter(|it| it.len() == "2026-03-02 14:42:21".len());
+        let time = dated.or(source.time.as_ref()).cloned();
         let failures: Vec<_> =
             report.incidents.into_iter().take(MOST_FAILURES).map(|it| Failure::of(path, it, hosts)).collect();
         let blamed = failures.first().and_then(|it| it.example.host.clone()).filter(|it| !hosts.contains(it));

@@ -67,8 +67,9 @@ fn engine(arguments: &Triage) -> u64 {
 }
 
 fn read_logs(arguments: &Triage, fleet: &mut Fleet) -> Result<(), String> {
-    let (rules, filter, engine) =
-        (rule_folders::load(&arguments.rules)?, Filter::new(arguments)?, engine(arguments));
+    let (rules, filter) = (rule_folders::load(&arguments.rules)?, Filter::new(arguments)?);
+    // Only a store looks at stamps.
+    let engine = if arguments.store.is_some() { engine(arguments) } else { 0 };
     let mut store = arguments.store.as_deref().map(Store::open).transpose()?;
     let (units, unlisted) = units::list(arguments, &filter)?;
     let mut is_done = vec![false; units.len()];

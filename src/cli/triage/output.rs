@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
-use anstream::AutoStream;
 use logdoc::report::{TextStyle, View};
 use logdoc::triage::Triage;
 
 use super::arguments::{self, By, Format};
 use super::store::write_whole;
-use crate::cli::terminal::text_style;
+use crate::cli::terminal::{stream_out, text_style, unwritable};
 
 fn write_as(triage: &Triage, arguments: &arguments::Triage, out: &mut dyn Write) -> io::Result<()> {
     let view = match arguments.by {
@@ -23,20 +22,13 @@ fn write_as(triage: &Triage, arguments: &arguments::Triage, out: &mut dyn Write)
         Format::Junit => out.write_all(triage.to_junit().as_bytes()),
         Format::Json => out.write_all(triage.to_json().as_bytes()),
         Format::Jsonl => triage.json_lines().try_for_each(|line| out.write_all(line.as_bytes())),
-    }?;
-    out.flush()
+    }
 }
 
 pub fn write(triage: &Triage, arguments: &arguments::Triage) -> Result<(), String> {
-    let Some(path) = &arguments.output else {
-        let mut stdout = io::BufWriter::new(AutoStream::always(io::stdout().lock()));
-        return match write_as(triage, arguments, &mut stdout) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(format!("cannot write the result: {error}"))
-            }
-            _ => Ok(()),
-        };
-    };
-    write_whole(path, |file| write_as(triage, arguments, file))
-        .map_err(|error| format!("cannot write {}: {error}", path.display()))
+    let write = |out: &mut dyn Write| write_as(triage, arguments, out);
+    match &arguments.output {
+        Some(path) => write_whole(path, write).map_err(|error| unwritable(path, &error)),
+        None => stream_out(write),
+    }
 }

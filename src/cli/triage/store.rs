@@ -11,6 +11,8 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use logdoc::triage::Outcome;
 use serde::{Deserialize, Serialize};
 
+use crate::cli::terminal::unwritable;
+
 const FORMAT: u32 = 1;
 const ENDING: &str = ".triage.jsonl";
 /// A batch is written when it is this large or this old.
@@ -126,6 +128,6 @@ impl Store {
             file.write_all(&batch)
         });
         self.written = Instant::now();
-        written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+        written.map_err(|error| unwritable(&path, &error))
     }
 }

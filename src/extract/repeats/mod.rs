@@ -8,7 +8,6 @@ mod streams;
 use std::cell::{LazyCell, OnceCell};
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::formats::{ranks, traceback};
 use super::job::Echo;
@@ -33,8 +32,8 @@ struct Passage {
     rest: Vec<(Range<usize>, bool)>,
     ending: Ending,
     targets: Vec<Target>,
-    /// What its event says of a rank, and whether its text, and no prefix, named that rank.
-    echo: Option<(Arc<[usize]>, u64, bool)>,
+    /// Whether its text, and no prefix, named its event's rank, and what that event says of the rank.
+    echo: Option<(bool, Echo)>,
     is_event: bool,
     /// Whether a prefix named its rank.
     has_rank: bool,
@@ -59,16 +58,14 @@ impl Passage {
 
     /// Records which rank printed the copy at `span`, where a prefix or its text says.
     fn echo(&self, reader: &mut Reader, span: &Range<usize>, prefixed: Option<u32>) {
-        let Some((signatures, key, is_named_in_text)) = &self.echo else { return };
+        let Some((is_named_in_text, echo)) = &self.echo else { return };
         let named = || {
             let line = reader.lines.spanning(span.clone());
             ranks::named(&line.text).or_else(|| ranks::announced(&reader.lines.previous_text(&line)?.text))
         };
         let Some(rank) = prefixed.or_else(|| is_named_in_text.then(named).flatten()) else { return };
         let place = Place { offset: span.start as u64, ..Place::default() };
-        reader
-            .observations
-            .push(Observation::Echo(place, Echo { rank, signatures: signatures.clone(), key: *key }));
+        reader.observations.push(Observation::Echo(place, Echo { rank, ..echo.clone() }));
     }
 }
 
@@ -191,8 +188,7 @@ impl<'a> Repeats<'a> {
     /// Remembers the passage that starts with `line`, whose reading gave the observations from `from` on.
     pub fn remember(&mut self, reader: &Reader, line: &Line, targets: &[Target], from: usize) {
         let (bytes, found) = (reader.lines.0, &reader.observations[from..]);
-        let mut events =
-            found.iter().filter_map(|it| if let Observation::Event(event) = it { Some(event) } else { None });
+        let mut events = found.iter().filter_map(Observation::event);
         let (event, first) = (events.next(), text_of(bytes, &line.span));
         let alike = self.by_shape.entry(shape(&bytes[first.clone()])).or_default();
         let exceptions = event.map_or(&[][..], Event::exceptions);
@@ -214,10 +210,7 @@ impl<'a> Repeats<'a> {
         let end = quotes.map(|it| it.place.offset as usize).max().unwrap_or(0);
         let rest = reader.lines.spans_after(line).take_while(|span| span.start <= end);
         let is_taken = |start| reader.claims.contains_key(&start) || reader.matched.contains(&start);
-        let echo = event.filter(|it| it.quote().is_some_and(|quote| quote.rank.is_some())).map(|event| {
-            let signatures = event.matches().map(|it| it.signature).collect();
-            (signatures, event.key(), event.quote().is_some_and(|it| it.rank != line.rank))
-        });
+        let echo = event.and_then(Event::echo).map(|echo| (Some(echo.rank) != line.rank, echo));
         alike.push(self.passages.len());
         self.passages.push(Passage {
             first,
