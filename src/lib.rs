@@ -33,6 +33,9 @@ mod scan;
 mod search;
 pub mod triage;
 mod unwrap;
+#[cfg(feature = "web")]
+#[doc(hidden)]
+pub mod web;
 
 pub use analyzer::Analyzer;
 pub use invalid_value::InvalidValue;

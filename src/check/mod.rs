@@ -12,6 +12,8 @@
 //! ```
 
 mod marker;
+#[cfg(feature = "web")]
+pub(crate) mod releases;
 mod request;
 mod resolve;
 mod spec;
