@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use logdoc_rules::fact::Key;
 
 use crate::InvalidValue;
+use crate::compat::Pin;
 use crate::diagnose::diagnose;
 use crate::digest::Digest;
 use crate::extract::observation::{Fact, Quote, Standing};
@@ -88,6 +89,10 @@ impl Analyzer {
         self.digest
             .add_fact(Fact { name: package, ..Fact::new(key, value, Standing::Assumed, Quote::default()) });
         Ok(())
+    }
+
+    pub(crate) fn keep_within(&mut self, pins: &[Pin]) {
+        self.digest.pins = pins.to_vec();
     }
 
     /// Reads one input, in bounded memory. It may be compressed or an archive. Reports use `name` where there are

@@ -11,6 +11,7 @@
 //! [`explain`] looks up a cause, error code, GPU or release. The library touches no file, clock or network.
 
 mod analyzer;
+pub mod bot;
 pub mod check;
 mod compat;
 mod diagnose;

@@ -25,6 +25,7 @@ use serde::Serialize;
 
 pub use request::Request;
 use resolve::Resolved;
+pub(crate) use spec::Spec;
 
 use crate::compat::solver::{Goal, Repair, solve};
 use crate::compat::{Finding, Installed, Setup, all_findings};

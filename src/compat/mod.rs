@@ -5,6 +5,7 @@
 mod case;
 mod finding;
 mod installed;
+mod pin;
 mod relations;
 mod setup;
 pub mod solver;
@@ -12,5 +13,6 @@ pub mod solver;
 pub use case::Case;
 pub use finding::{Finding, Lever};
 pub use installed::{Clues, Installed};
+pub use pin::Pin;
 pub use relations::{all_findings, findings};
 pub use setup::{Gpu, Known, Setup};

@@ -5,7 +5,7 @@ use logdoc_rules::database::Platform;
 use logdoc_rules::gpu_code::{Capability, GpuCode};
 use logdoc_rules::version::{Cuda, Driver, Version};
 
-use super::Installed;
+use super::{Installed, Pin};
 use crate::extract::observation::Quote;
 use crate::instructions::shell::Dialect;
 
@@ -73,6 +73,8 @@ pub struct Setup<'a> {
     /// The path of its Python, and the shell that commands for it are typed in.
     pub executable: Option<String>,
     pub dialect: Dialect,
+    /// What the project that it runs allows.
+    pub pins: &'a [Pin],
 }
 
 impl Setup<'_> {

@@ -7,9 +7,10 @@ use logdoc_rules::template::Template;
 
 use super::context::Context;
 use super::rank::Ranked;
+use crate::compat::Setup;
 use crate::compat::solver::{Goal, solve};
 use crate::instructions::shell::translated;
-use crate::instructions::{Shell, instructions};
+use crate::instructions::{Shell, instructions, pinned};
 use crate::report::{Fix, Question};
 
 const MOST_FIXES: usize = 3;
@@ -20,7 +21,7 @@ const SETTLED: f64 = 0.85;
 const CONTENDER: f64 = 0.1;
 
 pub fn fixes<'a>(context: &Context<'a>, ranked: &Ranked<'_, 'a>, with_solver: bool) -> Vec<Fix> {
-    let mut fixes = Vec::new();
+    let (mut fixes, mut in_the_way) = (Vec::new(), None);
     for row in ranked.own_fixes.iter().copied().chain(&ranked.cause.fix) {
         if row.last_resort && !fixes.is_empty()
             || row.solve.is_some() && !with_solver
@@ -28,10 +29,19 @@ pub fn fixes<'a>(context: &Context<'a>, ranked: &Ranked<'_, 'a>, with_solver: bo
         {
             continue;
         }
-        match row.solve {
-            Some(solve) => fixes.extend(solved(context, ranked, solve)),
-            None => fixes.extend(written(context, row)),
+        let found = match row.solve {
+            Some(solve) => solved(context, ranked, solve),
+            None => Vec::from_iter(written(context, row)),
+        };
+        for fix in found {
+            match pinned::within(fix, context.setup.pins) {
+                Ok(fix) => fixes.push(fix),
+                Err(pin) => in_the_way = in_the_way.or(Some(pin)),
+            }
         }
+    }
+    if fixes.iter().all(|it| it.commands.is_empty()) {
+        fixes.splice(..0, in_the_way.map(pinned::blocked_by));
     }
     fixes.truncate(MOST_FIXES);
     fixes
@@ -79,7 +89,11 @@ fn solved(context: &Context, ranked: &Ranked, solve_for: Solve) -> Vec<Fix> {
         distro: scope.text(Key::Distro),
         in_container: scope.text(Key::Container) == Some("yes"),
     };
-    let repairs = solve(context.knowledge.database(), &context.setup, goal);
+    let mut repairs = solve(context.knowledge.database(), &context.setup, goal);
+    // What would work without the pins shows which of them is in the way.
+    if repairs.is_empty() && !context.setup.pins.is_empty() {
+        repairs = solve(context.knowledge.database(), &Setup { pins: &[], ..context.setup.clone() }, goal);
+    }
     repairs.iter().map(|repair| instructions(context.knowledge, repair, shell)).collect()
 }
 

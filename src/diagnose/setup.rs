@@ -115,6 +115,7 @@ pub fn setup<'a>(
         gpus: gpus(knowledge, scope),
         platform: os.and_then(|os| Platform::named(os).or(Some(Platform::Linux))),
         wsl: os == Some("wsl"),
+        pins: &scope.digest.pins,
         driver: driver(scope, Key::Driver).or_else(|| driver(scope, Key::KernelModule)),
         driver_cuda: cuda(scope, Key::DriverCuda),
         kernel_module: driver(scope, Key::KernelModule),

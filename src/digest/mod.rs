@@ -16,6 +16,7 @@ pub use ranks::Rank;
 pub use runs::Run;
 use runs::Runs;
 
+use crate::compat::Pin;
 use crate::extract::observation::{Event, Fact, Observation, Place, Quote};
 use crate::extract::{Cut, Extract};
 
@@ -43,6 +44,8 @@ pub struct Digest {
     pub tests: test_results::TestResults,
     /// The signs that a file is cut, each with that file.
     pub cuts: Ends<(usize, Cut), 2>,
+    /// Like an assumed fact, they come from the caller.
+    pub pins: Vec<Pin>,
     has_long_text: bool,
     runs: Runs,
     file: usize,

@@ -40,6 +40,13 @@ pub fn decode(reader: impl Read) -> impl Read {
         .build(source)
 }
 
+/// Whether `content` is text as it stands, in any encoding that can be read.
+pub fn is_plain_text(content: &[u8]) -> bool {
+    let mut start = Vec::new();
+    let _never_fails = decode(content).take(8192).read_to_end(&mut start);
+    packing::Packing::of(content).is_none() && !is_binary(&start) && !content.starts_with(b"%PDF-")
+}
+
 /// Progress bars print backspaces, logs in legacy code pages are not UTF-8, and a log that was truncated under its
 /// writer starts with zeros. None of them is binary.
 pub fn is_binary(text: &[u8]) -> bool {

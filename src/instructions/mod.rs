@@ -1,6 +1,7 @@
 //! Turns a repair into words and commands for one system and installer.
 
 mod installer;
+pub mod pinned;
 pub mod python;
 pub mod shell;
 

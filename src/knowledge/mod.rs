@@ -126,6 +126,10 @@ impl Knowledge {
         self.matchers[index].regex(&self.signature(index).pattern)
     }
 
+    pub fn cause_ids(&self) -> impl Iterator<Item = &str> {
+        self.cause_ids.iter().map(String::as_str)
+    }
+
     pub fn cause(&self, id: &str) -> Option<&Cause> {
         Some(self.causes.get(self.cause_ids.iter().position(|it| it == id)?))
     }

@@ -111,6 +111,11 @@ impl Rules {
         Tested { signatures: signatures.len(), cases: cases.len(), failures }
     }
 
+    /// The id of every cause, a site's own among them.
+    pub fn cause_ids(&self) -> impl Iterator<Item = &str> {
+        self.knowledge().cause_ids()
+    }
+
     pub(crate) fn extractor(&self) -> &Extractor {
         &self.0.extractor
     }

@@ -32,6 +32,8 @@ pub struct Cause {
     pub explanation: String,
     pub action: Action,
     #[serde(default)]
+    pub self_evident: bool,
+    #[serde(default)]
     pub conflicts: Vec<Relation>,
     #[serde(default)]
     pub weigh: Vec<Weigh>,

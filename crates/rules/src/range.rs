@@ -26,6 +26,28 @@ impl Range {
         })
     }
 
+    /// Every version that starts as `version` does.
+    pub fn series(version: &Version) -> Self {
+        Self(vec![Bound::Prefix(true, version.clone())])
+    }
+
+    /// The bounds of both.
+    pub fn and(&self, other: &Self) -> Self {
+        Self(self.0.iter().chain(other.0.iter().filter(|it| !self.0.contains(it))).cloned().collect())
+    }
+
+    /// Whether no version meets it. If one does, then so does zero, or one at or just after a bound.
+    pub fn is_empty(&self) -> bool {
+        let near = |(Bound::Compare(_, version) | Bound::Prefix(_, version)): &Bound| {
+            let [a, b, c, d] = version.numbers().map(u64::from);
+            [[a, b, c, d], [a, b, c, d + 1], [a, b, c + 1, 0], [a, b + 1, 0, 0], [a + 1, 0, 0, 0]]
+        };
+        let candidates = self.0.iter().flat_map(near).chain([[0; 4]]);
+        !candidates
+            .filter_map(|[a, b, c, d]| format!("{a}.{b}.{c}.{d}").parse().ok())
+            .any(|it| self.contains(&it))
+    }
+
     /// The one version that it allows, if it is a pin.
     pub fn pin(&self) -> Option<&Version> {
         self.0.iter().find_map(|bound| match bound {
@@ -95,6 +117,15 @@ mod tests {
         assert!(allows("==2.4.*", "2.4.1") && !allows("==2.4.*", "2.5.0"));
         assert!(!allows("!=3.14.*", "3.14.1"));
         assert!(allows("~=1.19.2", "1.19.5") && !allows("~=1.19.2", "1.20.0") && allows("~=1.19", "1.20.0"));
+    }
+
+    #[test]
+    fn bounds_can_leave_no_version() {
+        let is_empty = |range: &str| range.parse::<Range>().unwrap().is_empty();
+        assert!(is_empty("<2,>=2") && is_empty("==2.4.*,>=2.5") && is_empty("==1,!=1.*"));
+        assert!(
+            !is_empty("") && !is_empty("<2") && !is_empty(">2.4.0,<2.4.1") && !is_empty(">=2.4,!=2.4.*,<3")
+        );
     }
 
     #[test]

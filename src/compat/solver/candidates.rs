@@ -7,7 +7,7 @@ use logdoc_rules::database::{Build, Database, Package, Platform, Release, Runtim
 use logdoc_rules::version::{Cuda, Driver, Version};
 
 use crate::compat::case::JETSON_UNIFIED;
-use crate::compat::{Case, Clues, Installed, Known, Lever, Setup};
+use crate::compat::{Case, Clues, Installed, Known, Lever, Pin, Setup};
 
 pub enum Choice<'a> {
     Package { release: &'a Release, distribution: &'a str, tag: Option<String>, extra: Option<&'a str> },
@@ -27,6 +27,17 @@ impl<'a> Choice<'a> {
             && *distribution == installed.distribution
             && *extra == installed.extra.as_deref()
             && tag.as_deref() == installed.tag()
+    }
+
+    fn breaks(&self, pin: &Pin, lever: Lever) -> bool {
+        match self {
+            Self::Package { release, distribution, .. } => {
+                pin.name == *distribution && !pin.range.contains(&release.version)
+            }
+            Self::System(version) => {
+                lever == Lever::System(Component::Python) && pin.is_python() && pin.excludes_all_of(version)
+            }
+        }
     }
 
     pub fn apply(self, database: &'a Database, setup: &mut Setup<'a>, lever: Lever) {
@@ -62,7 +73,7 @@ impl<'a> Choice<'a> {
 }
 
 pub fn choices<'a>(database: &'a Database, setup: &Setup<'a>, lever: Lever) -> Vec<Choice<'a>> {
-    match lever {
+    let mut choices: Vec<_> = match lever {
         Lever::Package(index) => of_package(database, setup, index)
             .into_iter()
             .filter(|it| !it.is_current(&setup.packages[index]))
@@ -70,7 +81,9 @@ pub fn choices<'a>(database: &'a Database, setup: &Setup<'a>, lever: Lever) -> V
         Lever::System(component) => {
             of_system(database, setup, component).into_iter().map(Choice::System).collect()
         }
-    }
+    };
+    choices.retain(|choice| !setup.pins.iter().any(|pin| choice.breaks(pin, lever)));
+    choices
 }
 
 /// Ascending `items`, by their distance from the one at `from`. A tie goes to the newer.

@@ -2,7 +2,8 @@
 
 mod inline;
 
-use inline::{backticks, bounded, code, prose};
+use inline::{backticks, bounded};
+pub use inline::{code, prose};
 
 use super::Report;
 use super::inert::opens_command;

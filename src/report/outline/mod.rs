@@ -149,7 +149,7 @@ impl Item {
         (!commands.is_empty()).then(|| Self::Commands(commands.to_vec()))
     }
 
-    fn command(command: &String) -> Option<Self> {
+    pub fn command(command: &String) -> Option<Self> {
         Self::commands(std::slice::from_ref(command))
     }
 }
