@@ -79,7 +79,7 @@ fn wrong_usage_and_unreadable_input_exit_with_2_and_say_why() {
     let cases: [(&[&str], &str); 8] = [
         (&["absent.log"], "cannot read absent.log: "),
         (&["corpus"], "cannot read corpus: it is a directory"),
-        (&["--assume", "gpu"], "takes KEY=VALUE"),
+        (&["--assume", "gpu"], "is not KEY=VALUE"),
         (&["--assume", "drivr=535"], "nearest: driver"),
         (&["--assume", "gpu=RTX 4099"], "nearest: GeForce RTX 4090"),
         (&["check", "--driver", "12.2"], "`12.2` is not a valid driver"),

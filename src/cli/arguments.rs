@@ -33,6 +33,20 @@ pub enum Command {
     Triage(Box<super::triage::Triage>),
     /// Copy a log without its secrets, user names, hosts, addresses and e-mails
     Redact(Redact),
+    /// Answer one event from GitHub, GitLab, Gitea or Discourse, or replay past threads
+    #[cfg(feature = "bot")]
+    Bot(Box<super::bot::Bot>),
+    /// Answer a service's webhooks, and diagnose logs over HTTP
+    #[cfg(feature = "bot")]
+    #[command(
+        after_help = "The token, the webhook's secret and the token for /v1/analyze come from LOGDOC_TOKEN,
+LOGDOC_WEBHOOK_SECRET and LOGDOC_API_TOKEN, or from files that the configuration names."
+    )]
+    Serve {
+        /// The service, the server's limits and the bot's conduct, in TOML
+        #[arg(long, value_name = "FILE")]
+        config: PathBuf,
+    },
     /// Validate a folder of rules, and run its examples and cases
     TestRules {
         /// Folders of .toml pattern files, as --rules takes them

@@ -49,15 +49,18 @@ fn analyzer(arguments: &Diagnose) -> Result<Analyzer, String> {
     let mut analyzer =
         Analyzer::with_rules(&rule_folders::load(&arguments.rules)?, threads.map_or(1, usize::from));
     for assumption in &arguments.assume {
-        let (name, value) = assumption
-            .split_once('=')
-            .ok_or_else(|| format!("--assume takes KEY=VALUE, not `{assumption}`"))?;
-        analyzer.assume(name, value.trim_start_matches('=')).map_err(|error| format!("--assume: {error}"))?;
+        assume(&mut analyzer, assumption).map_err(|why| format!("--assume: {why}"))?;
     }
     Ok(analyzer)
 }
 
-fn written(report: &Report, format: ReportFormat, style: TextStyle) -> String {
+pub fn assume(analyzer: &mut Analyzer, assumption: &str) -> Result<(), String> {
+    let (name, value) =
+        assumption.split_once('=').ok_or_else(|| format!("`{assumption}` is not KEY=VALUE"))?;
+    analyzer.assume(name, value.trim_start_matches('=')).map_err(|error| error.to_string())
+}
+
+pub fn written(report: &Report, format: ReportFormat, style: TextStyle) -> String {
     match format {
         ReportFormat::Text => report.to_text(style),
         ReportFormat::Json => report.to_json(),

@@ -1,9 +1,13 @@
 //! Runs a command line through the library, and picks the exit status.
 
 mod arguments;
+#[cfg(feature = "bot")]
+mod bot;
 mod diagnose;
 mod redact;
 mod rule_folders;
+#[cfg(feature = "bot")]
+mod serve;
 mod tee;
 mod terminal;
 mod triage;
@@ -25,6 +29,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, String> {
         Some(Command::Explain(arguments)) => explain(&arguments).map(|()| false)?,
         Some(Command::Triage(arguments)) => triage::run(&arguments)?,
         Some(Command::Redact(arguments)) => redact::run(arguments).map(|()| false)?,
+        #[cfg(feature = "bot")]
+        Some(Command::Bot(arguments)) => bot::run(&arguments).map(|()| false)?,
+        #[cfg(feature = "bot")]
+        Some(Command::Serve { config }) => serve::run(&config).map(|()| false)?,
         Some(Command::TestRules { folders }) => rule_folders::test(&folders)?,
     };
     Ok(ExitCode::from(u8::from(failed)))
