@@ -61,3 +61,34 @@ export async function checkExample(page) {
   await press(page, "Try an example");
   await page.getByRole("grid").waitFor();
 }
+
+/**
+ * Pastes through the clipboard, into whatever has the focus.
+ * @param {Page} page
+ * @param {string} text
+ */
+export async function paste(page, text) {
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.evaluate((it) => navigator.clipboard.writeText(it), text);
+  await page.keyboard.press("ControlOrMeta+v");
+}
+
+/**
+ * The text of the element that has the focus.
+ * @param {Page} page
+ */
+export const focused = (page) => page.locator(":focus").innerText();
+
+/**
+ * Waits until the log's view has `line` on the screen.
+ * @param {Page} page
+ * @param {number} line
+ */
+export const inView = (page, line) =>
+  page.waitForFunction((number) => {
+    const view = document.querySelector("#log")?.getBoundingClientRect();
+    return [...document.querySelectorAll(`[data-line="${number}"]`)].some((row) => {
+      const { top, bottom } = row.getBoundingClientRect();
+      return view && bottom > Math.max(view.top, 0) && top < Math.min(view.bottom, innerHeight);
+    });
+  }, line);

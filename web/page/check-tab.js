@@ -22,13 +22,20 @@ const EXAMPLE = { gpu: "RTX 5090", driver: "570.86", packages: "torch==2.6.0\nto
 const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ (byId(`check-${name}`));
 const value = (/** @type {string} */ name) => field(name).value.trim();
 const specs = () => value("packages").split(BETWEEN_SPECS).filter(Boolean);
-const nameOf = (/** @type {string} */ spec) => spec.replace(/[^\w.-].*/s, "").toLowerCase();
+
+/**
+ * A package's distributions start with its name, as `cupy-cuda12x` does.
+ * @type {(name: string, spec: string) => boolean}
+ */
+const isOf = (name, spec) => spec.toLowerCase().split(/[^a-z]/, 1)[0] === name.split("-")[0];
 
 export class CheckTab {
   #engine = new Engine();
   #form = byId("check-form", HTMLFormElement);
   #drawn = byId("check-drawn", HTMLSelectElement);
   #catalogue;
+  /** @type {string | undefined} */
+  #followed;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
 
@@ -52,10 +59,23 @@ export class CheckTab {
    * @param {Environment} environment
    */
   open({ gpus, driver, os, python, toolkit, cudnn, packages }) {
-    const isDrawn = (/** @type {string} */ name) => this.#catalogue.packages.some(([it]) => name.startsWith(it));
-    const pins = Object.entries(packages).flatMap(([name, it]) => (isDrawn(name) ? `${name}==${it.version}` : []));
+    const pins = Object.entries(packages).flatMap(([name, it]) =>
+      this.#packageOf(name) ? `${name}==${it.version}` : [],
+    );
     this.#form.reset();
     this.#set({ gpu: gpus[0]?.name, driver, os, python, toolkit, cudnn, packages: pins.join("\n") });
+  }
+
+  /** @param {string} spec */
+  #packageOf(spec) {
+    return this.#catalogue.packages.find(([name]) => isOf(name, spec))?.[0];
+  }
+
+  /** The picture turns to the form's first framework when that changes, and is otherwise the reader's choice. */
+  #followPackages() {
+    const names = specs().flatMap((it) => this.#packageOf(it) ?? []);
+    if (names.length && names[0] !== this.#followed) this.#drawn.value = names[0];
+    this.#followed = names[0];
   }
 
   /** @param {Record<string, string | undefined>} values */
@@ -78,6 +98,7 @@ export class CheckTab {
   /** Returns whether the form could be checked. */
   async #update() {
     clearTimeout(this.#timer);
+    this.#followPackages();
     const facts = FACTS.filter(value).map((name) => /** @type {Pair} */ ([name, value(name)]));
     const request = { facts, packages: specs(), requirements: field("requirements").value, drawn: this.#drawn.value };
     const [result, picture] = [byId("check-result"), byId("releases")];
@@ -97,10 +118,10 @@ export class CheckTab {
     fill(result, !isEmpty && this.#verdict(outcome.check));
     if (!isEmpty) announce(VERDICTS[outcome.check.verdict][1]);
     const use = (/** @type {string} */ spec) => {
-      const others = specs().filter((it) => nameOf(it) !== nameOf(spec));
+      const others = specs().filter((it) => !isOf(request.drawn, it));
       this.#set({ packages: [spec, ...others].join("\n") });
     };
-    if (hasMachine) drawReleases(picture, outcome.releases, use);
+    if (hasMachine) drawReleases(picture, outcome.releases, request.packages, use);
     else fill(picture, h("p", { class: "dim" }, "Give a GPU or a driver to see which releases run on it."));
     return true;
   }
@@ -113,8 +134,14 @@ export class CheckTab {
       h("p", { class: "source" }, `Source: ${it.source}`),
     ]);
     const lacking = unknown.map((it) => it.why + (it.nearest.length ? ` Nearest: ${it.nearest.join(", ")}.` : ""));
+    const heading = headline(tone, title);
+    const showPicture = () => {
+      byId("releases-section").scrollIntoView();
+      this.#drawn.focus();
+    };
+    if (repairs.length) heading.append(button({ class: "link" }, showPicture, "What does run?"));
     return [
-      headline(tone, title),
+      heading,
       ...notes.map((note) => h("p", { class: "notice" }, prose(note))),
       section("Conflicts", list(broken)),
       section("Not in the database", list(lacking)),

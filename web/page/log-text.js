@@ -27,19 +27,14 @@ export class LogText {
     this.isCut = isCut;
   }
 
-  /** @param {number} block */
-  #decoded(block) {
-    const text = decoder.decode(this.#bytes.subarray(this.#offsets[block], this.#offsets[block + 1]));
-    return text.replace(TERMINAL_CODE, "");
-  }
-
   /**
    * A block's lines. A carriage return breaks a line on the screen, but does not count.
    * @param {number} block
    */
   rows(block) {
     const goesOn = block > 0 && this.#bytes[this.#offsets[block] - 1] !== 10;
-    const lines = this.#decoded(block).replace(/\n$/, "").split("\n");
+    const whole = decoder.decode(this.#bytes.subarray(this.#offsets[block], this.#offsets[block + 1]));
+    const lines = whole.replace(TERMINAL_CODE, "").replace(/\n$/, "").split("\n");
     return lines.map((text, index) => ({
       line: this.#lines[block] + index,
       text: text.split("\r").filter(Boolean).join("\n"),
@@ -61,34 +56,35 @@ export class LogText {
   }
 
   /**
-   * The block that shows `line`; of a long line's many, the one that has `quote`.
+   * The block that shows `quote` in `line`, and how far along that block's part of the line it stands.
    * @param {number} line
-   * @param {RegExp} [quote]
+   * @param {string} quote
    */
   async find(line, quote) {
     const last = this.#lastBlock(line);
-    if (this.#lines[last] !== line) return last;
-    const first = line === 1 ? 0 : this.#lastBlock(line - 1) + 1;
-    for (let block = first, before = ""; quote && first < last && block <= last; block++) {
-      const text = this.#decoded(block);
-      const match = quote.exec(before + text);
-      if (match) return match.index < before.length ? block - 1 : block;
-      before = text.slice(-200);
+    const first = this.#lines[last] !== line ? last : line === 1 ? 0 : this.#lastBlock(line - 1) + 1;
+    const pattern = quotePattern(quote);
+    for (let block = first, before = ""; block <= last; block++) {
+      const text = this.rows(block).find((it) => it.line === line)?.text ?? "";
+      const match = pattern.exec(before + text);
+      if (match) return { block, share: (match.index + match[0].length / 2 - before.length) / (text.length || 1) };
+      before = text.slice(-2 * quote.length);
       if ((block + 1) % SEARCHED_AT_ONCE === 0) await new Promise((resolve) => setTimeout(resolve));
     }
-    return first;
+    return { block: first, share: 0 };
   }
 }
 
 /**
- * Finds the middle of a quotation in its line. Its ends may be clipped, and its blanks collapsed.
+ * A quotation has its blanks collapsed, and may be clipped, masked or unescaped. This finds its longest plain part.
  * @param {string} quote
  */
-export function quotePattern(quote) {
-  const start = Math.max(0, Math.floor(quote.length / 2) - 30);
-  const middle = quote
-    .slice(start, start + 60)
-    .replaceAll("…", "")
-    .trim();
-  return middle ? new RegExp(middle.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+")) : undefined;
+function quotePattern(quote) {
+  const [longest] = quote.split(/[…"\\<>]/).sort((a, b) => b.length - a.length);
+  return new RegExp(
+    longest
+      .trim()
+      .replace(/[$^.*+?()[\]{}|]/g, "\\$&")
+      .replace(/\s+/g, "\\s+"),
+  );
 }

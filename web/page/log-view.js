@@ -1,7 +1,6 @@
 // The log, with its evidence lit. Only the blocks around the view are elements; two spacers stand for the rest.
 
 import { byId, fill, h } from "./dom.js";
-import { quotePattern } from "./log-text.js";
 
 /** @import { LogText } from "./log-text.js" */
 /** @import { Evidence, Place } from "./types" */
@@ -9,7 +8,7 @@ import { quotePattern } from "./log-text.js";
 /** The blocks that are drawn on each side of the one in view. */
 const MARGIN = 2;
 /** A spacer's pixels for each block, and for all of them: browsers limit an element's height. */
-const BLOCK_HEIGHT = 2400;
+const BLOCK_HEIGHT = 1200;
 const MOST_HEIGHT = 8_000_000;
 /** Of an archive's files, these are offered, and those with evidence. */
 const MOST_LISTED = 500;
@@ -41,7 +40,7 @@ export class LogView {
   /** @param {LogText[]} texts */
   show(texts) {
     [this.#texts, this.#evidence, this.#current] = [texts, [], undefined];
-    this.#open(texts[0], 0);
+    if (!this.#text || !texts.includes(this.#text)) this.#open(texts[0], 0);
   }
 
   /** @param {Evidence[]} evidence */
@@ -63,8 +62,7 @@ export class LogView {
     const text = this.#texts.find((it) => this.#holds(it, place));
     if (!text) return;
     this.#current = place;
-    const quote = quotePattern(place.text ?? "");
-    const block = await text.find(place.line, quote);
+    const { block, share } = await text.find(place.line, place.text ?? "");
     if (this.#current !== place) return;
     this.#open(text, block);
     const row = this.#drawn.get(block)?.querySelector(`[data-line="${place.line}"]`);
@@ -72,11 +70,8 @@ export class LogView {
       this.#scroller.scrollTop = this.#scroller.scrollHeight;
       return;
     }
-    const height = this.#scroller.clientHeight;
-    const box =
-      (row.offsetHeight > height && quoteRange(row, quote)?.getBoundingClientRect()) || row.getBoundingClientRect();
-    const gap = Math.max(0, height - box.height) / 2;
-    this.#scroller.scrollTop += box.top - this.#scroller.getBoundingClientRect().top - gap;
+    const [room, height] = [this.#scroller.clientHeight, row.offsetHeight];
+    this.#scroller.scrollTop = row.offsetTop + height * (height > room ? share : 0.5) - room / 2;
     row.tabIndex = -1;
     return row;
   }
@@ -193,18 +188,4 @@ export class LogView {
     });
     return h("div", {}, rows);
   }
-}
-
-/**
- * @param {HTMLElement} row
- * @param {RegExp} [quote]
- */
-function quoteRange(row, quote) {
-  const node = row.querySelector(".text")?.firstChild;
-  const match = quote?.exec(node?.textContent ?? "");
-  if (!node || !match) return;
-  const range = new Range();
-  range.setStart(node, match.index);
-  range.setEnd(node, match.index + match[0].length);
-  return range;
 }

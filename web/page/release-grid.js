@@ -17,19 +17,22 @@ const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRi
 const runs = (/** @type {Build} */ build) => build.verdict === "compatible";
 
 /**
- * Draws the newest releases, down to a few that run, or with `isWhole` all of them.
+ * Draws the newest releases, down to a few that run and any that is asked for, or with `isWhole` all of them.
  * @param {HTMLElement} root
  * @param {Release[]} releases
+ * @param {string[]} specs The requirements in the form.
  * @param {(spec: string) => void} use
  */
-export function drawReleases(root, releases, use, isWhole = false) {
+export function drawReleases(root, releases, specs, use, isWhole = false) {
   if (!releases.length) return fill(root, h("p", { class: "dim" }, "It has no CUDA build for this system."));
   const newest = releases.findIndex((it) => it.builds.some(runs));
-  const shown = isWhole ? releases : releases.slice(0, Math.max(FEW_RELEASES, newest + 3));
+  const isAsked = (/** @type {Build} */ build) => specs.includes(build.spec);
+  const asked = releases.findIndex((it) => it.builds.some(isAsked));
+  const shown = isWhole ? releases : releases.slice(0, Math.max(FEW_RELEASES, newest + 3, asked + 1));
   const working = releases[newest]?.builds.filter(runs) ?? [];
   const best = working.find((it) => it.is_default) ?? working.at(-1);
   const detail = h("div", { class: "detail" });
-  const table = grid(shown, best ?? shown[0].builds[0], (build) => {
+  const table = grid(shown, releases[asked]?.builds.find(isAsked) ?? best ?? shown[0].builds[0], (build) => {
     const { tone, words } = LOOKS[build.verdict];
     fill(
       detail,
@@ -40,7 +43,7 @@ export function drawReleases(root, releases, use, isWhole = false) {
     );
   });
   const showAll = () => {
-    drawReleases(root, releases, use, true);
+    drawReleases(root, releases, specs, use, true);
     root.querySelectorAll("tbody tr")[shown.length].querySelector("button")?.focus();
   };
   const legend = Object.values(LOOKS).map(({ tone, words }) => h("li", {}, swatch(tone, MARKS[tone]), words));

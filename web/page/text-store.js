@@ -4,8 +4,8 @@
 
 /** What is kept for display. The analysis reads on. */
 const MOST_BYTES = 256 << 20;
-const BLOCK_BYTES = 12 << 10;
-const BLOCK_LINES = 120;
+const BLOCK_BYTES = 8 << 10;
+const BLOCK_LINES = 60;
 const NEWLINE = 10;
 
 export class TextStore {
