@@ -15,3 +15,10 @@ use_venv() {
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "${@/#/--requirement=}" >&2
   cat "$@" >"$venv/installed.txt"
 }
+
+# install_wheel: puts the wheel that scripts/package last built into $venv.
+install_wheel() {
+  local wheels=("$(dirname "$tools")"/target/dist/*.whl)
+  [[ -f ${wheels[0]} ]] || { echo "There is no wheel: run scripts/package first." >&2; return 1; }
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-index --force-reinstall "${wheels[@]}"
+}

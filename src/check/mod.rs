@@ -31,7 +31,7 @@ use crate::compat::solver::{Goal, Repair, solve};
 use crate::compat::{Finding, Installed, Setup, all_findings};
 use crate::instructions::{Shell, instructions};
 use crate::knowledge::Knowledge;
-use crate::report::{Environment, Fix, Gpu, Package, SCHEMA};
+use crate::report::{Environment, Fix, Gpu, Package, SCHEMA, inert_json};
 
 /// The result of a check. Serialised, it is the JSON that `docs/check.md` describes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -55,6 +55,13 @@ pub struct Check {
     pub notes: Vec<String>,
     /// The day on which the database was last brought up to date.
     pub database_date: String,
+}
+
+impl Check {
+    /// The result as indented JSON, escaped by [`inert_json`].
+    pub fn to_json(&self) -> String {
+        inert_json(&serde_json::to_string_pretty(self).expect("a check's keys are all strings")) + "\n"
+    }
 }
 
 /// The outcome of a check.

@@ -53,6 +53,9 @@ LOGDOC_WEBHOOK_SECRET and LOGDOC_API_TOKEN, or from files that the configuration
         #[arg(value_name = "DIR", required = true)]
         folders: Vec<PathBuf>,
     },
+    /// Write the manual pages, or a shell's completions
+    #[command(subcommand)]
+    Generate(super::generate::Generate),
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

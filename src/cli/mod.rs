@@ -4,6 +4,7 @@ mod arguments;
 #[cfg(feature = "bot")]
 mod bot;
 mod diagnose;
+mod generate;
 mod redact;
 mod rule_folders;
 #[cfg(feature = "bot")]
@@ -34,6 +35,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode, String> {
         #[cfg(feature = "bot")]
         Some(Command::Serve { config }) => serve::run(&config).map(|()| false)?,
         Some(Command::TestRules { folders }) => rule_folders::test(&folders)?,
+        Some(Command::Generate(what)) => generate::run(&what).map(|()| false)?,
     };
     Ok(ExitCode::from(u8::from(failed)))
 }
