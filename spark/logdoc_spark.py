@@ -1,6 +1,7 @@
 """Runs `logdoc triage` on Spark, over logs on a file system that every executor mounts.
 
 Each task reads one shard into a store, and the driver merges the stores into the ordinary report.
+Both run the command that came with the logdoc-gpu wheel of their own Python.
 """
 
 import argparse
@@ -43,7 +44,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("paths", nargs="+", metavar="PATH", help="logs, folders and archives")
     add("--work", required=True, type=Path, metavar="DIR", help="a shared folder that executors can write")
     add("--parts", type=int, metavar="N", help="the number of tasks (default: Spark's default parallelism)")
-    add("--logdoc", type=Path, metavar="FILE", help="a binary to ship to executors (default: the PATH's)")
+    add("--ship", action="store_true", help="send the driver's logdoc to executors that lack the wheel")
     add = parser.add_argument_group("as for logdoc triage").add_argument
     for name in READING + REPORTING:
         add(f"--{name}", dest=name, action="append", default=[])
@@ -73,10 +74,14 @@ def reading_flags(options: argparse.Namespace) -> list[str]:
     return found
 
 
-def find_binary(given: str | None) -> Path:
-    if found := shutil.which(given or "logdoc"):
-        return Path(found).absolute()
-    raise TriageError(f"cannot run {given}" if given else "logdoc is not on the PATH; ship it with --logdoc")
+def installed_binary(remedy: str) -> Path:
+    # Not at the top, where it would keep an executor without the wheel from loading a task.
+    try:
+        import logdoc_gpu
+
+        return logdoc_gpu.find_command()
+    except (ImportError, FileNotFoundError) as error:
+        raise TriageError(f"{sys.executable} has no usable logdoc-gpu wheel ({error}); {remedy}") from error
 
 
 def release_of(binary: Path) -> str:
@@ -96,9 +101,12 @@ def read_part(plan: Plan, part: int) -> Path:
         # logdoc would list it as unreadable and succeed, and this part's logs would go missing.
         if not path.exists():
             raise TriageError(f"an executor cannot see {path}, which must be on a shared file system")
-    binary = find_binary(plan.shipped_name and SparkFiles.get(plan.shipped_name))
+    if plan.shipped_name:
+        binary = Path(SparkFiles.get(plan.shipped_name)).absolute()
+    else:
+        binary = installed_binary("install it on the executors, or use --ship")
     if (release := release_of(binary)) != plan.release:
-        raise TriageError(f"an executor has {release!r} and the driver {plan.release!r}; use --logdoc")
+        raise TriageError(f"an executor has {release!r} and the driver {plan.release!r}; use --ship")
     store, task = plan.scratch / f"{part}-{uuid.uuid4().hex}", TaskContext.get()
     ours = [f"--shard={part}/{plan.parts}", f"--store={store}", f"--threads={task.cpus() if task else 1}"]
     run_quietly([binary, "triage", "--format=jsonl", *ours, *plan.arguments], plan.working_folder)
@@ -108,7 +116,7 @@ def read_part(plan: Plan, part: int) -> Path:
 def read_all(options: argparse.Namespace, binary: Path, scratch: Path) -> list[Path]:
     spark = SparkContext.getOrCreate(SparkConf().setIfMissing("spark.app.name", "logdoc triage"))
     shipped_name = None
-    if options.logdoc:
+    if options.ship:
         # Spark knows a file by its name, and refuses a second one of that name in the same context.
         shipped_name = f"logdoc-{uuid.uuid4().hex}"
         spark.addFile(str(shutil.copy(binary, scratch / shipped_name)))
@@ -133,7 +141,7 @@ def read_all(options: argparse.Namespace, binary: Path, scratch: Path) -> list[P
 
 
 def triage(options: argparse.Namespace, scratch: Path) -> int:
-    binary = find_binary(options.logdoc and str(options.logdoc.absolute()))
+    binary = installed_binary("install it on the driver")
     for output in map(Path, options.output):
         if not output.parent.is_dir():
             raise TriageError(f"cannot write {output}: there is no folder {output.parent}")

@@ -4,16 +4,19 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from unittest import mock
 
+import logdoc_gpu
 import pytest
 from pyspark import SparkConf, SparkContext
 
 import logdoc_spark
 
 ROOT = Path(__file__).resolve().parent.parent
-LOGDOC = Path(os.environ["LOGDOC"])
+LOGDOC = logdoc_gpu.find_command()
 SETTINGS = {
     "spark.master": "local[2,2]",
     "spark.driver.bindAddress": "127.0.0.1",
@@ -43,7 +46,6 @@ def spark() -> Iterator[None]:
 @pytest.fixture(autouse=True)
 def logs(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
     for name, source in {
         "logs/job-1/rank0.log": "gloo-silent-rank",
         "logs/job-1/rank1.log": "torchrun-set-device-error",
@@ -62,34 +64,58 @@ def alone(*arguments: str) -> tuple[int, bytes]:
     return ended.returncode, ended.stdout
 
 
-def on_spark(*arguments: str, logdoc: Path = LOGDOC) -> int:
-    return logdoc_spark.main(["--work=work", "--parts=3", f"--logdoc={logdoc}", *arguments])
+def on_spark(*arguments: str, logdoc: Path | None = None) -> int:
+    """A `logdoc` that is given stands in for the driver's, and is shipped."""
+    with mock.patch.object(logdoc_gpu, "find_command", return_value=logdoc or LOGDOC):
+        return logdoc_spark.main(["--work=work", "--parts=3", *["--ship"] * bool(logdoc), *arguments])
+
+
+def submit(*arguments: str, **environment: str) -> subprocess.CompletedProcess[str]:
+    settings = [f"--conf={key}={value}" for key, value in SETTINGS.items()]
+    command = ["spark-submit", *settings, logdoc_spark.__file__, "--work=work", *arguments]
+    # Executors get the job from Spark, as on a cluster, and not from the module path.
+    environment = os.environ | {"PYTHONPATH": ""} | environment
+    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
 
 
 def wrapped(in_a_task: str) -> Path:
     """A logdoc that first runs some shell code when it is given a shard."""
-    wrapper = Path("wrapper")
+    wrapper = Path("wrapper").absolute()
     wrapper.write_text(f'#!/bin/bash\nif [[ $* == *--shard* ]]; then {in_a_task}; fi\nexec "{LOGDOC}" "$@"\n')
     wrapper.chmod(0o755)
     return wrapper
 
 
 def test_spark_submit_gives_the_report_and_status_of_one_machine() -> None:
-    Path("bin").mkdir()
-    Path("bin/logdoc").symlink_to(LOGDOC)
     # Root can read a file whatever its mode, but nobody can read this.
     Path("logs/unreadable.log").symlink_to("nowhere")
     arguments = [str(ROOT / "corpus"), "logs", "--passing=passed", "--format=json", "--fail-on=failure"]
-    settings = [f"--conf={key}={value}" for key, value in SETTINGS.items()]
-    job = [logdoc_spark.__file__, "--work=work", "--parts=5", "--output=report.json", *arguments]
-    # Executors get the job from Spark, as on a cluster, and not from the module path.
-    status = subprocess.call(["spark-submit", *settings, *job], env=os.environ | {"PYTHONPATH": ""})
+    status = submit("--parts=5", "--output=report.json", *arguments).returncode
     assert (status, Path("report.json").read_bytes()) == alone(*arguments)
     report = json.loads(Path("report.json").read_bytes())
     assert (status, [it["path"] for it in report["unreadable"]]) == (1, ["logs/unreadable.log"])
     assert report["groups"]
     assert report["noise"]
     assert not any(Path("work").iterdir())
+
+
+def test_executors_without_the_wheel_need_it_shipped() -> None:
+    Path("hiding").mkdir()
+    Path("hiding/logdoc_gpu.py").write_text("raise ImportError('not installed')")
+    Path("python").write_text(f'#!/bin/sh\nPYTHONPATH={Path.cwd()}/hiding exec "{sys.executable}" "$@"\n')
+    Path("python").chmod(0o755)
+    pythons = {"PYSPARK_DRIVER_PYTHON": sys.executable, "PYSPARK_PYTHON": str(Path("python").absolute())}
+    refused = submit("logs", **pythons)
+    assert refused.returncode == 2
+    assert "(not installed); install it on the executors, or use --ship" in refused.stdout
+    assert submit("logs", "--ship", "--format=json", "--output=report.json", **pythons).returncode == 0
+    assert Path("report.json").read_bytes() == alone("logs", "--format=json")[1]
+
+
+def test_an_executor_with_another_release_is_refused(capfd: pytest.CaptureFixture[str]) -> None:
+    with mock.patch.object(logdoc_spark, "release_of", return_value="logdoc 0.0.1"):
+        assert on_spark("logs") == 2
+    assert "and the driver 'logdoc 0.0.1'; use --ship" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -141,7 +167,6 @@ def test_what_a_killed_run_left_among_the_logs_is_not_reported(monkeypatch: pyte
         ("exit 9", "--baseline=absent.json", "cannot read the baseline absent.json"),
         ("exit 9", "--job=(", "--job"),
         ("exit 9", "--output=absent/report.json", "there is no folder absent"),
-        ("exit 9", "--logdoc=absent", "cannot run"),
     ],
 )
 def test_a_failure_is_one_line_and_no_report(
