@@ -8,6 +8,9 @@ use super::job::{Echo, Progress, RankNote, TestMark};
 use super::likeness::likeness;
 use super::stamp::Stamp;
 
+/// What the command that logdoc suggests prints for a variable with no value.
+pub const UNSET: &str = "unset";
+
 /// Where a line is. Places order as the input does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {

@@ -10,6 +10,7 @@ use logdoc_rules::value::Value;
 use super::{Context, stack};
 use crate::compat::{Gpu, Known};
 use crate::diagnose::setup::certainty;
+use crate::extract::observation::UNSET;
 use crate::extract::observation::{Fact, Match};
 use crate::instructions::{interpreter, pip};
 use crate::knowledge::normal_name;
@@ -129,7 +130,7 @@ impl<'a> Context<'a> {
         let one_liner =
             |code: &Option<String>| text(format!("{} -c \"{}\"", interpreter(&self.setup), code.as_ref()?));
         let toolkit = || self.knowledge.database().toolkit(case.cuda()?.value);
-        let visible = || self.value(Key::VisibleDevices.as_str());
+        let visible = || self.value(Key::VisibleDevices.as_str()).filter(|it| it.value.text() != Some(UNSET));
         // CUDA reads the list up to its first invalid entry.
         let devices = |list: &Value| {
             list.to_string()

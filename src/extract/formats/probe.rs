@@ -20,6 +20,8 @@ pub const FORMAT: Format = Format::new(&["print(torch.", ">>> torch.", "print(tf
     "cuda_compute_",
     "echo $",
     "list_physical",
+    "['sm_",
+    "['compute_",
 ]);
 
 const MOST_LOGGED: usize = 24;
@@ -49,6 +51,10 @@ fn same_line_answer(text: &str) -> IResult<&str, &str> {
 }
 
 fn read(reader: &mut Reader, line: &Line) {
+    // Someone who was asked for it pastes the answer alone.
+    if ["['sm_", "['compute_"].iter().any(|it| line.text.starts_with(it)) && line.text.ends_with("']") {
+        state(reader, line, Key::Architectures, "", &line.text);
+    }
     let mut asked: Vec<_> =
         QUESTIONS.iter().flat_map(|it| line.text.match_indices(it.0).map(move |(at, _)| (at, it))).collect();
     asked.sort_unstable_by_key(|(at, _)| *at);
@@ -149,6 +155,12 @@ In [3]: torch.cuda.get_arch_list()\nOut[3]: ['sm_70', 'compute_70']",
             "torch.version.cuda: 11.3\ntorch.cuda.is_available() returns True.",
             "cuda_available=yes; runtime=11.3",
         );
+    }
+
+    #[test]
+    fn a_list_of_architectures_needs_no_question() {
+        check("['sm_80', 'sm_90', 'compute_90']", "architectures=sm_80 sm_90 compute_90");
+        check("targets = ['sm_80', 'sm_90']", "");
     }
 
     #[test]

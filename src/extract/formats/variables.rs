@@ -11,7 +11,7 @@ use nom::{IResult, Parser};
 use super::tokens::after_each;
 use super::{Format, shell};
 use crate::extract::lines::Line;
-use crate::extract::observation::{Reach, Standing};
+use crate::extract::observation::{Reach, Standing, UNSET};
 use crate::extract::reader::Reader;
 
 const VISIBLE: &str = "CUDA_VISIBLE_DEVICES";
@@ -31,7 +31,7 @@ fn is_device_list(value: &str) -> bool {
     let is_device = |it: &str| {
         it.parse::<i32>().is_ok() || it.starts_with("GPU-") || it.starts_with("MIG-") || it == "NoDevFiles"
     };
-    value.is_empty() || value.trim_end_matches(',').split(',').map(str::trim).all(is_device)
+    value.is_empty() || value == UNSET || value.trim_end_matches(',').split(',').map(str::trim).all(is_device)
 }
 
 fn read(reader: &mut Reader, line: &Line) {
@@ -57,6 +57,7 @@ mod tests {
     #[test]
     fn visible_devices_in_each_syntax() {
         check("$ CUDA_VISIBLE_DEVICES=2,3 python a.py", "visible_devices=2,3");
+        check("CUDA_VISIBLE_DEVICES=unset", "visible_devices=unset");
         check("export CUDA_VISIBLE_DEVICES=", "visible_devices=");
         check("os.environ['CUDA_VISIBLE_DEVICES'] = \"-1\"", "visible_devices=-1");
         check("  CUDA_VISIBLE_DEVICES: \"1\"", "visible_devices=1");
