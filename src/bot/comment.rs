@@ -6,7 +6,7 @@ use crate::compat::Pin;
 use crate::knowledge::Knowledge;
 use crate::redact::masked_text;
 use crate::report::markdown::{Post, code, heading, pieces, prose};
-use crate::report::outline::{Block, Finding, Item, Quote, listed};
+use crate::report::outline::{Block, Finding, Item, Quote, fix, listed};
 use crate::report::{Environment, Incident, Question};
 
 pub const SIGNATURE: &str = "I am logdoc, a bot that reads logs, and I can be wrong.";
@@ -60,14 +60,21 @@ impl<'a> Comment<'a> {
     }
 
     pub fn question(&mut self, incident: &Incident, question: &Question) {
-        let suspects = incident.causes.iter().filter(|it| it.confidence >= SUSPECTED);
         let asked = [Some(Item::Text(for_a_thread(question))), Item::command(&question.command)];
         let body = vec![
             error(incident),
             Block::Row("Please tell", asked.into_iter().flatten().collect()),
-            Block::list("It may be that", suspects.map(|it| it.title.clone())),
+            suspects(incident),
         ];
         self.post.open("the question", [vec!["### One fact would help".into()], written(body)].concat());
+    }
+
+    /// For someone who has answered a question, and deserves more than silence.
+    pub fn guess(&mut self, incident: &Incident) {
+        let first_fix = incident.causes.first().and_then(|it| it.fixes.first());
+        let mut body = vec![error(incident), suspects(incident)];
+        body.extend(first_fix.map(|it| fix("Worth trying", it)));
+        self.post.open("the guess", [vec!["### No firm answer".into()], written(body)].concat());
     }
 
     pub fn signed(self, incident: &Incident, opt_out_label: Option<&str>) -> String {
@@ -85,9 +92,24 @@ impl<'a> Comment<'a> {
     }
 }
 
+pub fn withdrawal() -> String {
+    format!(
+        "{MARK}\n<sub>{SIGNATURE} Things have changed since I commented here, and I have nothing to add now.</sub>\n"
+    )
+}
+
+fn suspects(incident: &Incident) -> Block {
+    let likely = incident.causes.iter().filter(|it| it.confidence >= SUSPECTED);
+    Block::list("Suspects", likely.map(|it| format!("{} ({:.0}%)", it.title, it.confidence * 100.0)))
+}
+
 /// Lines of the first post need no heading where nothing else is quoted.
 fn written(mut blocks: Vec<Block>) -> Vec<String> {
     for block in &mut blocks {
+        // In a bug report the line is more often the project's than the reader's.
+        if let Block::Row(label @ "Your line", _) = block {
+            *label = "Raised at";
+        }
         if let Block::Evidence(quotes) = block
             && quotes.iter().all(|it| it.file.as_deref() == Some(FIRST_POST))
         {

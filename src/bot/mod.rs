@@ -66,6 +66,9 @@ pub struct Reply {
     /// The reason for silence.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
+    /// What an earlier comment should become. For silence it gives the best guess, or takes that comment back.
+    #[serde(skip)]
+    pub update: String,
 }
 
 /// The kinds of reply, the most useful first.
@@ -86,7 +89,14 @@ pub enum Kind {
 impl Reply {
     /// Silence, for a reason.
     pub fn silence(why: &str) -> Self {
-        Self { kind: Kind::Silence, cause: None, fingerprint: None, comment: None, why: Some(why.into()) }
+        Self {
+            update: comment::withdrawal(),
+            kind: Kind::Silence,
+            cause: None,
+            fingerprint: None,
+            comment: None,
+            why: Some(why.into()),
+        }
     }
 }
 
@@ -100,10 +110,10 @@ impl Responder {
     /// A responder that knows a project's own rules.
     pub fn with_rules(rules: &Rules) -> Self {
         let (pins, known, opt_out_label) = Default::default();
-        Self { rules: rules.clone(), threshold: 0.8, pins, known, opt_out_label }
+        Self { rules: rules.clone(), threshold: 0.85, pins, known, opt_out_label }
     }
 
-    /// Sets the least confidence for a diagnosis, which is 0.8 at first.
+    /// Sets the least confidence for a diagnosis, which is 0.85 at first.
     ///
     /// # Errors
     /// Unless it lies between 0 and 1.
@@ -192,22 +202,24 @@ impl Responder {
             comment.known_issue(incident, known);
             reply.kind = Kind::KnownIssue;
         }
-        match (judge(knowledge, incident, self.threshold), subject) {
-            (Judgement::Tell(cause), _) => {
+        let can_ask = |command: &str| matches!(subject, Subject::Thread(thread) if !thread.lacks(command));
+        match judge(knowledge, incident, self.threshold, can_ask) {
+            Judgement::Tell(cause) => {
                 comment.diagnosis(incident, &self.pins);
                 (reply.kind, reply.cause) = (reply.kind.min(Kind::Diagnosis), Some(cause.id.clone()));
             }
             _ if known.is_some() => {}
-            (Judgement::Ask(question), Subject::Thread(_)) => {
+            Judgement::Ask(question) => {
                 comment.question(incident, question);
                 reply.kind = Kind::Question;
             }
-            (Judgement::Ask(_), Subject::Job(_)) => {
-                return Reply { why: Some("the log lacks a fact that would settle it".into()), ..reply };
-            }
-            (Judgement::Refrain(why), _) => return Reply { why: Some(why.into()), ..reply },
+            Judgement::Doubt => comment.guess(incident),
+            Judgement::Refrain(why) => return Reply { why: Some(why.into()), ..reply },
         }
-        Reply { comment: Some(comment.signed(incident, self.opt_out_label.as_deref())), why: None, ..reply }
+        let (update, speaks) =
+            (comment.signed(incident, self.opt_out_label.as_deref()), reply.kind != Kind::Silence);
+        let why = (!speaks).then(|| "the cause is uncertain, and no one fact would settle it".into());
+        Reply { comment: speaks.then(|| update.clone()), update, why, ..reply }
     }
 }
 

@@ -63,6 +63,16 @@ impl Thread {
             .filter(|(_, text)| !text.trim_ascii().is_empty() && is_plain_text(text))
     }
 
+    /// Whether the author has shown that they do not have the program that `command` runs.
+    pub(super) fn lacks(&self, command: &str) -> bool {
+        let program = command.trim_start_matches("sudo ").split(' ').next().unwrap_or(command);
+        let says_so = |line: &str| {
+            line.split(|c: char| " :'\"`".contains(c)).any(|word| word == program)
+                && ["not found", "not recognized"].iter().any(|it| line.contains(it))
+        };
+        self.texts.iter().any(|(_, text)| String::from_utf8_lossy(text).lines().any(says_so))
+    }
+
     pub(super) fn is_at(&self, url: &str) -> bool {
         let page = |url: &str| url.split('#').next().unwrap_or(url).trim_end_matches('/').to_lowercase();
         self.url.as_deref().is_some_and(|own| page(own) == page(url))

@@ -67,6 +67,9 @@ pub fn run(arguments: &Bot) -> Result<(), String> {
         }
         return Ok(());
     }
+    if service != Service::Discourse && event.target.project().is_empty() {
+        return Err(format!("{} names no repository or project", name_of(path)));
+    }
     let forge = service.connect(&site, Some(required_token(&site)?))?;
     let memory = Passing { forge: &*forge, start: event.written(), records: RefCell::default() };
     let turn = Turn { policy: &policy, forge: &*forge, memory: &memory };

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use jiff::{SignedDuration, Timestamp};
-use logdoc::bot::{Kind, MARK, Reply};
+use logdoc::bot::{Kind, Reply};
 
 use super::failure::{Failure, Result, Trouble};
 use super::forge::{Conversation, Forge, Place, Target};
@@ -112,11 +112,11 @@ impl Turn<'_> {
         let gist = |it: &Reply| (it.kind, it.cause.clone(), it.fingerprint.clone());
         let mut outcome = match (own, &reply.comment) {
             _ if self.policy.labels_only => None,
-            (Some(own), comment) => {
-                let text = comment.clone().unwrap_or_else(withdrawal);
+            (Some(own), _) => {
                 // Services trim a comment, and Discourse changes the kind of its spaces.
-                let is_right = own.text.split_whitespace().eq(text.split_whitespace());
-                let edit = || self.forge.edit(&conversation, &own.id, &text).map(|()| Outcome::Edited);
+                let is_right = own.text.split_whitespace().eq(reply.update.split_whitespace());
+                let edit =
+                    || self.forge.edit(&conversation, &own.id, &reply.update).map(|()| Outcome::Edited);
                 Some(if is_right { Outcome::Unchanged } else { edit()? })
             }
             (None, None) => None,
@@ -222,10 +222,4 @@ fn may_be_text(name: &str) -> bool {
     // Source code holds the wording of errors that never happened.
     let source = "py c cc cpp cu h sh js rs patch diff";
     !binary.split(' ').chain(source.split(' ')).any(|it| it == ending)
-}
-
-fn withdrawal() -> String {
-    format!(
-        "{MARK}\n<sub>I am logdoc, a bot that reads logs. Things have changed since I commented here, and I have nothing to add now.</sub>\n"
-    )
 }
