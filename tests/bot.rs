@@ -116,6 +116,19 @@ fn it_is_silent_where_it_has_nothing_to_add() {
 }
 
 #[test]
+fn talk_of_an_error_gets_no_comment() {
+    for (title, post) in [
+        (NO_KERNEL, "![image](https://example.org/screenshot.png)"),
+        ("[Feature] A clearer message", &format!("{NO_KERNEL}\n{TOO_NEW}")),
+        ("Memory", "We should free the cache after CUDA out of memory."),
+    ] {
+        let mut thread = Thread::new("ana", title);
+        thread.post("ana", post);
+        assert_eq!(Responder::default().reply(&thread).comment, None, "{title}");
+    }
+}
+
+#[test]
 fn no_question_is_asked_again_once_it_is_answered() {
     let hidden = "$ python train.py\nRuntimeError: No CUDA GPUs are available";
     let with_a_gpu = format!("{hidden}\nGPU 0: NVIDIA A100-SXM4-40GB\nNvidia driver version: 550.54.15");

@@ -15,6 +15,7 @@
 //! ```
 
 mod comment;
+mod intent;
 mod judgement;
 mod own_words;
 mod thread;
@@ -110,10 +111,10 @@ impl Responder {
     /// A responder that knows a project's own rules.
     pub fn with_rules(rules: &Rules) -> Self {
         let (pins, known, opt_out_label) = Default::default();
-        Self { rules: rules.clone(), threshold: 0.85, pins, known, opt_out_label }
+        Self { rules: rules.clone(), threshold: 0.8, pins, known, opt_out_label }
     }
 
-    /// Sets the least confidence for a diagnosis, which is 0.85 at first.
+    /// Sets the least confidence for a diagnosis, which is 0.8 at first.
     ///
     /// # Errors
     /// Unless it lies between 0 and 1.
@@ -162,11 +163,16 @@ impl Responder {
 
     /// The reply to a bug report.
     pub fn reply(&self, thread: &Thread) -> Reply {
+        if thread.is_a_proposal() {
+            return Reply::silence("its title asks for a change, and reports no failure");
+        }
         let mut analyzer = self.analyzer();
         for (name, text) in thread.texts() {
             analyzer.read(name, text).expect("reading a slice cannot fail");
         }
-        self.answer(&analyzer.finish(), Subject::Thread(thread))
+        let mut report = analyzer.finish();
+        report.incidents.retain(|it| !thread.only_muses_on(it));
+        self.answer(&report, Subject::Thread(thread))
     }
 
     /// The reply to the log of a failed CI job. It asks no question, since nobody is at that machine.
@@ -202,7 +208,10 @@ impl Responder {
             comment.known_issue(incident, known);
             reply.kind = Kind::KnownIssue;
         }
-        let can_ask = |command: &str| matches!(subject, Subject::Thread(thread) if !thread.lacks(command));
+        let can_ask = |command: &str| match subject {
+            Subject::Thread(thread) => !thread.only_names(incident) && !thread.lacks(command),
+            Subject::Job(_) => false,
+        };
         match judge(knowledge, incident, self.threshold, can_ask) {
             Judgement::Tell(cause) => {
                 comment.diagnosis(incident, &self.pins);

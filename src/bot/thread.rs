@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::intent::{is_a_proposal, is_talk};
 use super::own_words::{gist, own_words};
 use crate::input::is_plain_text;
 use crate::redact::masked_text;
+use crate::report::Incident;
 
 pub const FIRST_POST: &str = "first post";
+const TITLE: &str = "title";
 
 /// A bug report and its replies, in order. Only its author's words are diagnosed.
 #[derive(Clone, Debug)]
@@ -59,8 +62,28 @@ impl Thread {
         let texts = self.texts.iter().map(|(name, text)| (name.as_str(), text.as_slice()));
         // A post that is a compressed file in disguise would be unpacked without limit.
         texts
-            .chain([("title", self.title.as_bytes())])
+            .chain([(TITLE, self.title.as_bytes())])
             .filter(|(_, text)| !text.trim_ascii().is_empty() && is_plain_text(text))
+    }
+
+    pub(super) fn is_a_proposal(&self) -> bool {
+        is_a_proposal(&self.title)
+    }
+
+    fn source(&self, incident: &Incident) -> Option<(&str, &[u8])> {
+        self.texts().find(|(name, _)| incident.file.as_deref().is_none_or(|it| it == *name))
+    }
+
+    /// Whether the error is in the title alone, as where the post is a screenshot.
+    pub(super) fn only_names(&self, incident: &Incident) -> bool {
+        self.source(incident).is_some_and(|(name, _)| name == TITLE)
+    }
+
+    /// Whether the error's line is a sentence about what might happen.
+    pub(super) fn only_muses_on(&self, incident: &Incident) -> bool {
+        self.source(incident).is_some_and(|(name, text)| {
+            name != TITLE && is_talk(&String::from_utf8_lossy(text), incident.line)
+        })
     }
 
     /// Whether the author has shown that they do not have the program that `command` runs.

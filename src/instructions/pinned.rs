@@ -22,7 +22,7 @@ const TAKE_A_VALUE: [&str; 13] = [
 ];
 
 /// `fix` with each pinned package narrowed to its pin, or else the pin that it would break.
-pub fn within<'a>(mut fix: Fix, pins: &'a [Pin]) -> Result<Fix, &'a Pin> {
+pub fn within(mut fix: Fix, pins: &[Pin]) -> Result<Fix, &Pin> {
     let mut removed: Vec<&Pin> = Vec::new();
     for command in &mut fix.commands {
         let mut words: Vec<_> = command.split(' ').map(String::from).collect();

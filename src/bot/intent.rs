@@ -1,0 +1,109 @@
+//! Tells a report of a failure from a thread that only talks about an error.
+
+/// How issue templates tag a title.
+const TAGS: [&str; 12] = [
+    "feature",
+    "feat",
+    "fea",
+    "enhancement",
+    "rfc",
+    "proposal",
+    "roadmap",
+    "tracking",
+    "doc",
+    "docs",
+    "documentation",
+    "refactor",
+];
+/// A title that starts so asks for a change to the project.
+const DEMANDS: [&str; 11] = [
+    "add",
+    "allow",
+    "catch",
+    "clarify",
+    "consider",
+    "document",
+    "handle",
+    "implement",
+    "improve",
+    "provide",
+    "raise",
+];
+/// With these a person speaks of what might be. A program says what is.
+const MUSINGS: [&str; 9] =
+    ["should", "would", "could", "can", "propose", "wonder", "users", "think", "rather"];
+/// With these a person tells what happened to them.
+const TESTIMONY: [&str; 12] = [
+    "get",
+    "got",
+    "getting",
+    "hit",
+    "met",
+    "encountered",
+    "received",
+    "throws",
+    "fails",
+    "failed",
+    "crashes",
+    "crashed",
+];
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric() && !"_'".contains(c))
+        .filter(|it| !it.is_empty())
+        .map(str::to_lowercase)
+}
+
+pub fn is_a_proposal(title: &str) -> bool {
+    let title = title.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '[');
+    let tag =
+        title.strip_prefix('[').map_or(title.split_once(':'), |it| it.split_once(']')).map_or("", |it| it.0);
+    let tag: Vec<_> = words(tag).filter(|it| !["request", "new", "issue"].contains(&it.as_str())).collect();
+    matches!(&tag[..], [word] if TAGS.contains(&word.as_str()))
+        || title.split_once(' ').is_some_and(|(first, _)| DEMANDS.contains(&first.to_lowercase().as_str()))
+}
+
+/// Whether line `number` of a post is a person's sentence that names an error and does not show one.
+pub fn is_talk(post: &str, number: u64) -> bool {
+    let mut lines = post.lines();
+    let before = lines.by_ref().take(number.saturating_sub(1) as usize);
+    let is_fenced =
+        before.filter(|it| ["```", "~~~"].iter().any(|fence| it.trim_start().starts_with(fence))).count() % 2
+            == 1;
+    let line = lines.next().unwrap_or("").to_lowercase().replace("could not", "").replace("can not", "");
+    let shows_one = ["error:", "exception:", "failed:", "warning:"].iter().any(|it| line.contains(it));
+    let has = |list: &[&str]| words(&line).any(|it| list.contains(&it.as_str()));
+    !is_fenced && !shows_one && has(&MUSINGS) && !has(&TESTIMONY)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_can_ask_for_a_change() {
+        for title in
+            ["[Feature Request] A flag", "🚀 feat: a flag", "[DOC] Memory", "Improve the message on OOM"]
+        {
+            assert!(is_a_proposal(title), "{title}");
+        }
+        for title in
+            ["[Bug] feature maps crash", "Feature extraction: CUDA error", "add() fails", "Docker: no GPU"]
+        {
+            assert!(!is_a_proposal(title), "{title}");
+        }
+    }
+
+    #[test]
+    fn talk_of_an_error_is_no_error() {
+        assert!(is_talk("Hello.\nWe should retry after CUDA out of memory.", 2));
+        for post in [
+            "```\nThe driver should be updated\n```",
+            "Hello.\nWe get RuntimeError: CUDA out of memory",
+            "Hello.\nI get CUDA out of memory at step 3, what can I do?",
+            "Hello.\nCould not load library libcudnn.so.8",
+        ] {
+            assert!(!is_talk(post, 2), "{post}");
+        }
+    }
+}
