@@ -11,6 +11,15 @@ import { folder, logdoc, scenario } from "./scenario.js";
 const NAMES = readdirSync(CORPUS).filter((name) => name.endsWith(".log"));
 const LOG = readFileSync(join(CORPUS, "visible-devices-out-of-range.log"));
 
+/** @type {(page: import("playwright-core").Page, files: string[]) => Promise<void>} */
+async function drop(page, files) {
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
+    await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  }
+}
+
 scenario("each log of the corpus gives the binary's JSON, and has its evidence lit", async (page) => {
   assert.ok(NAMES.length > 20);
   for (const name of NAMES) {
@@ -43,16 +52,12 @@ scenario("packed, damaged and oddly encoded files are read from their own bytes"
 
 scenario("dropped files are one case, and evidence leads to the right one of two with the same name", async (page) => {
   const texts = [NO_KERNEL, "GPU 0: NVIDIA GeForce RTX 5090 (UUID: GPU-1)\n", "torch==2.4.0+cu121\n"];
-  const dataTransfer = await page.evaluateHandle(
-    (all) => {
-      const transfer = new DataTransfer();
-      for (const text of all) transfer.items.add(new File([text], "out.txt"));
-      return transfer;
-    },
-    texts.slice(0, 2),
-  );
-  await page.dispatchEvent("body", "dragover", { dataTransfer });
-  await page.getByText("Drop to diagnose").dispatchEvent("drop", { dataTransfer });
+  const paths = texts.slice(0, 2).map((text, index) => {
+    mkdirSync(join(folder, `node${index}`));
+    writeFileSync(join(folder, `node${index}/out.txt`), text);
+    return join(folder, `node${index}/out.txt`);
+  });
+  await drop(page, paths);
   await settled(page);
   await page.setInputFiles("#add-picker", file("freeze.txt", texts[2]));
   await settled(page);
@@ -93,4 +98,9 @@ scenario("a file that changed after it was opened is named, and the report stays
     .getByText(/Cannot read running.log: .* has changed/)
     .waitFor();
   assert.equal(await exported(page, "JSON"), before);
+});
+
+scenario("a dropped folder is refused by name", async (page) => {
+  await drop(page, [CORPUS.slice(0, -1)]);
+  await page.getByRole("alert").getByText("Cannot read corpus: it is a folder").waitFor();
 });

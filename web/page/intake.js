@@ -49,11 +49,14 @@ export function listenForLogs(open, add) {
 /** @param {(files: File[]) => void} open */
 function listenForDrops(open) {
   const veil = byId("drop-veil");
-  document.addEventListener("dragover", (event) => {
+  const accept = (/** @type {DragEvent} */ event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     veil.hidden = false;
-  });
+  };
+  // The veil comes up under the pointer, and a quick drop lands on it before any `dragover` does.
+  document.addEventListener("dragenter", accept);
+  document.addEventListener("dragover", accept);
   veil.addEventListener("dragleave", () => {
     veil.hidden = true;
   });
