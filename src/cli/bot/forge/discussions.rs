@@ -6,7 +6,7 @@ use ureq::http::Method;
 
 use super::fields::Fields;
 use super::github::linked_files;
-use super::{Conversation, LONGEST_LIST, LONGEST_THREAD, Place, Post, Sort, whole};
+use super::{Conversation, LONGEST_LIST, LONGEST_THREAD, Listing, Place, Post, Sort, whole};
 use crate::cli::bot::client::Client;
 use crate::cli::bot::failure::{Failure, Result, Trouble};
 
@@ -115,19 +115,27 @@ pub fn label(client: &Client, conversation: &Conversation, labels: &[&str]) -> R
     call(client, query, json!({ "id": conversation.handle, "labels": ids })).map(drop)
 }
 
-/// The discussions that changed last, with `fields`.
-fn latest(client: &Client, project: &str, fields: &str, after: Value) -> Result<Value> {
+pub fn viewer(client: &Client) -> Result<String> {
+    Ok(call(client, "query { viewer { login } }", json!({}))?.text("/viewer/login").into())
+}
+
+/// The discussions that are last by `order`, with `fields`.
+fn latest(client: &Client, project: &str, order: &str, fields: &str, after: Value) -> Result<Value> {
     let fields = format!(
-        "discussions(first: 50, after: $after, orderBy: {{ field: UPDATED_AT, direction: DESC }}) {{ {MORE} nodes {{ {fields} }} }}"
+        "discussions(first: 50, after: $after, orderBy: {{ field: {order}, direction: DESC }}) {{ {MORE} nodes {{ {fields} }} }}"
     );
     Ok(of_repository(client, project, ", $after: String", &fields, json!({ "after": after }))?["discussions"]
         .take())
 }
 
-pub fn changed(client: &Client, project: &str, since: Timestamp) -> Result<Vec<(Place, Timestamp)>> {
+pub fn threads(client: &Client, project: &str, listing: Listing) -> Result<Vec<(Place, Timestamp)>> {
+    let (order, since, most) = match listing {
+        Listing::ChangedSince(since) => ("UPDATED_AT", since, LONGEST_LIST),
+        Listing::Newest(most) => ("CREATED_AT", Timestamp::MIN, most),
+    };
     let (mut found, mut after) = (Vec::new(), Some(Value::Null));
-    while let Some(cursor) = after.filter(|_| found.len() < LONGEST_LIST) {
-        let page = match latest(client, project, "number updatedAt", cursor) {
+    while let Some(cursor) = after.filter(|_| found.len() < most) {
+        let page = match latest(client, project, order, "number updatedAt", cursor) {
             // The token is for issues alone.
             Err(Failure { trouble: Trouble::Denied, .. }) => break,
             page => page?,
@@ -144,8 +152,13 @@ pub fn changed(client: &Client, project: &str, since: Timestamp) -> Result<Vec<(
 }
 
 pub fn own_comments(client: &Client, project: &str) -> Result<Vec<Timestamp>> {
-    let page =
-        latest(client, project, "comments(last: 50) { nodes { createdAt viewerDidAuthor } }", Value::Null)?;
+    let page = latest(
+        client,
+        project,
+        "UPDATED_AT",
+        "comments(last: 50) { nodes { createdAt viewerDidAuthor } }",
+        Value::Null,
+    )?;
     let comments = page.items("/nodes").iter().flat_map(|it| it.items("/comments/nodes"));
     Ok(comments.filter(|it| it.is("/viewerDidAuthor")).map(|it| it.time("/createdAt")).collect())
 }

@@ -21,8 +21,8 @@ const FAILED: [&str; 2] = ["failure", "timed_out"];
 pub struct Github {
     client: Client,
     is_gitea: bool,
-    /// None for an app, whose token may not ask who it is.
-    account: OnceLock<Option<String>>,
+    /// Empty when there is no token.
+    account: OnceLock<String>,
 }
 
 pub fn event(name: &str, payload: &Value) -> Result<Parsed> {
@@ -110,22 +110,22 @@ pub fn linked_files(client: &Client, text: &str) -> Vec<File> {
 
 impl Github {
     pub fn new(client: Client, is_gitea: bool, user: Option<String>) -> Self {
-        Self { client, is_gitea, account: user.map_or_else(OnceLock::new, |it| Some(it).into()) }
+        Self { client, is_gitea, account: user.map_or_else(OnceLock::new, OnceLock::from) }
     }
 
     fn is_own(&self, comment: &Value) -> Result<bool> {
         if self.account.get().is_none() {
-            let account = match self.client.get("user") {
-                Ok(user) => Some(user.text("/login").into()),
-                Err(Failure { trouble: Trouble::Denied, .. }) if !self.is_gitea => None,
+            let login = match self.client.get("user") {
+                Ok(user) => user.text("/login").into(),
+                // A workflow's or an app's token has no user, but GraphQL tells its name.
+                Err(Failure { trouble: Trouble::Denied, .. }) if !self.is_gitea => {
+                    discussions::viewer(&self.client)?
+                }
                 Err(failure) => return Err(failure),
             };
-            self.account.get_or_init(|| account);
+            self.account.get_or_init(|| login);
         }
-        Ok(match self.account.get() {
-            Some(Some(login)) => login.eq_ignore_ascii_case(comment.text("/user/login")),
-            _ => comment.text("/user/type") == "Bot",
-        })
+        Ok(self.account.get().is_some_and(|it| it.eq_ignore_ascii_case(comment.text("/user/login"))))
     }
 
     fn full_post(&self, it: &Value) -> Result<Post> {
@@ -218,8 +218,11 @@ impl Forge for Github {
             Ok((Place::new(project, Sort::Issue, it.number("/number")?), it.time("/updated_at")))
         };
         let mut threads = issues.iter().filter(is_issue).map(placed).collect::<Result<Vec<_>>>()?;
-        if let (Listing::ChangedSince(since), false) = (listing, self.is_gitea) {
-            threads.extend(discussions::changed(&self.client, project, since)?);
+        // GraphQL needs a token.
+        if !self.is_gitea && !self.account.get().is_some_and(String::is_empty) {
+            threads.extend(discussions::threads(&self.client, project, listing)?);
+            // Issues and discussions are numbered together.
+            threads.sort_by_key(|(place, _)| std::cmp::Reverse(place.number));
         }
         Ok(threads)
     }
