@@ -106,6 +106,9 @@ fn a_downloaded_run_counts_each_job_once() {
     }
     let report = triage(&folder([("run.zip", archive.finish().unwrap().into_inner())]), "run.zip");
     assert_eq!((&report["logs"], &report["groups"][0]["paths"]), (&json!(2), &json!(["run.zip/0_gpu.txt"])));
+
+    let root = folder([("l/1_train.txt", HEALTHY), ("l/train/stderr.txt", ORDINAL)]);
+    assert_eq!(triage(&root, "l")["groups"][0]["paths"], json!(["l/train/stderr.txt"]));
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl Fleet {
         }
     }
 
-    /// A GitHub Actions run holds each job twice: whole as `0_JOB.txt`, and step by step as `JOB/1_STEP.txt`.
+    /// A GitHub Actions run holds each job twice: whole as `0_JOB.txt`, and as `JOB/1_STEP.txt` and `JOB/system.txt`.
     fn drop_steps(&mut self) {
         let job = |path: &str| {
             let (folder, file) = path.strip_suffix(".txt")?.rsplit_once('/')?;
@@ -149,7 +149,8 @@ impl Fleet {
             number.parse::<i32>().ok().map(|_| format!("{folder}/{name}"))
         };
         let jobs: BTreeSet<_> = self.logs.iter().filter_map(|it| job(&it.path)).collect();
-        self.logs.retain(|it| !(it.path.ends_with(".txt") && jobs.contains(&*it.folder.1)));
+        let is_step = |path: &str| job(path).is_some() || path.ends_with("/system.txt");
+        self.logs.retain(|it| !(is_step(&it.path) && jobs.contains(&*it.folder.1)));
     }
 
     /// Sets aside the errors that passing logs have.

@@ -60,9 +60,9 @@ pub fn run(arguments: &Triage) -> Result<bool, String> {
 fn engine(arguments: &Triage) -> u64 {
     let rules: Vec<_> =
         arguments.rules.iter().filter_map(|it| logdoc_rules::compile::read_folder(it).ok()).collect();
-    let (release, date) = (env!("CARGO_PKG_VERSION"), logdoc::analyze(b"").database_date);
+    let (release, patterns) = (env!("CARGO_PKG_VERSION"), env!("LOGDOC_PATTERNS"));
     store::hash(
-        format!("{release} {date} {rules:?} {:?} {:?}", arguments.include, arguments.exclude).as_bytes(),
+        format!("{release} {patterns} {rules:?} {:?} {:?}", arguments.include, arguments.exclude).as_bytes(),
     )
 }
 
