@@ -59,8 +59,16 @@ pub fn is_a_proposal(title: &str) -> bool {
     let tag =
         title.strip_prefix('[').map_or(title.split_once(':'), |it| it.split_once(']')).map_or("", |it| it.0);
     let tag: Vec<_> = words(tag).filter(|it| !["request", "new", "issue"].contains(&it.as_str())).collect();
-    matches!(&tag[..], [word] if TAGS.contains(&word.as_str()))
-        || title.split_once(' ').is_some_and(|(first, _)| DEMANDS.contains(&first.to_lowercase().as_str()))
+    matches!(&tag[..], [word] if TAGS.contains(&word.as_str())) || is_a_demand(title)
+}
+
+fn is_a_demand(title: &str) -> bool {
+    let Some((first, rest)) = title.split_once(' ') else { return false };
+    // People name a report after a traceback's last statement: `raise RuntimeError(...)`.
+    let is_code = first == "raise" || rest.split(' ').next().is_some_and(|it| it.contains('('));
+    DEMANDS.contains(&first.to_lowercase().as_str())
+        && !is_code
+        && !words(rest).any(|it| TESTIMONY.contains(&it.as_str()))
 }
 
 /// Whether line `number` of a post is a person's sentence that names an error and does not show one.
@@ -87,9 +95,15 @@ mod tests {
         {
             assert!(is_a_proposal(title), "{title}");
         }
-        for title in
-            ["[Bug] feature maps crash", "Feature extraction: CUDA error", "add() fails", "Docker: no GPU"]
-        {
+        for title in [
+            "[Bug] feature maps crash",
+            "Feature extraction: CUDA error",
+            "add() fails",
+            "Docker: no GPU",
+            "raise OSError",
+            "Raise RuntimeError(\"no GPU\")",
+            "Document loader crashes",
+        ] {
             assert!(!is_a_proposal(title), "{title}");
         }
     }
