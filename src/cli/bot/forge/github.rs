@@ -125,7 +125,7 @@ impl Github {
             };
             self.account.get_or_init(|| login);
         }
-        Ok(self.account.get().is_some_and(|it| it.eq_ignore_ascii_case(comment.text("/user/login"))))
+        Ok(self.account.get().is_some_and(|account| is_by(comment, account)))
     }
 
     fn full_post(&self, it: &Value) -> Result<Post> {
@@ -154,6 +154,15 @@ impl Github {
             runs => runs,
         }
     }
+}
+
+/// REST ends an app's name with `[bot]`, and GraphQL does not always.
+fn is_by(comment: &Value, account: &str) -> bool {
+    let login = comment.text("/user/login");
+    [Some(login), login.strip_suffix("[bot]")]
+        .into_iter()
+        .flatten()
+        .any(|it| it.eq_ignore_ascii_case(account))
 }
 
 fn issue_path(place: &Place) -> String {
@@ -283,5 +292,17 @@ impl Forge for Github {
             ))
         };
         runs.iter().filter(|it| ended(it) >= since).map(commit).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_app_knows_its_comment_by_either_name() {
+        let by = |login| json!({ "user": { "login": login } });
+        assert!(is_by(&by("doctor[bot]"), "doctor") && is_by(&by("doctor[bot]"), "Doctor[bot]"));
+        assert!(!is_by(&by("doctor"), "doctor[bot]") && !is_by(&by("other[bot]"), "doctor"));
     }
 }
