@@ -49,6 +49,8 @@ impl<'a> Comment<'a> {
         if matches!(self.subject, Subject::Job(_)) {
             incident.questions.clear();
         }
+        // `<stdin>:1` tells nobody where to look.
+        incident.location.take_if(|it| it.file.starts_with('<') && it.statement.is_none());
         let Finding { heading: title, mut body, .. } = Finding::full(&incident);
         body.push(Block::list("Note", outside(pins, &incident.environment)));
         self.post.open("the answer", [vec![heading("###", &title)], written(body)].concat());

@@ -47,6 +47,8 @@ const TESTIMONY: [&str; 12] = [
     "crashes",
     "crashed",
 ];
+/// With these a program tells its user what to do.
+const ADVICE: [&str; 3] = ["you", "your", "please"];
 
 fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric() && !"_'".contains(c))
@@ -73,15 +75,25 @@ fn is_a_demand(title: &str) -> bool {
 
 /// Whether line `number` of a post is a person's sentence that names an error and does not show one.
 pub fn is_talk(post: &str, number: u64) -> bool {
-    let mut lines = post.lines();
-    let before = lines.by_ref().take(number.saturating_sub(1) as usize);
-    let is_fenced =
-        before.filter(|it| ["```", "~~~"].iter().any(|fence| it.trim_start().starts_with(fence))).count() % 2
-            == 1;
-    let line = lines.next().unwrap_or("").to_lowercase().replace("could not", "").replace("can not", "");
-    let shows_one = ["error:", "exception:", "failed:", "warning:"].iter().any(|it| line.contains(it));
-    let has = |list: &[&str]| words(&line).any(|it| list.contains(&it.as_str()));
-    !is_fenced && !shows_one && has(&MUSINGS) && !has(&TESTIMONY)
+    let post = post.to_lowercase().replace("could not", "").replace("can not", "");
+    let lines: Vec<_> = post.lines().collect();
+    let Some((before, from @ [line, ..])) = lines.split_at_checked(number.saturating_sub(1) as usize) else {
+        return false;
+    };
+    let is_fence = |it: &&&str| ["```", "~~~"].iter().any(|fence| it.trim_start().starts_with(fence));
+    let is_filled = |it: &&&str| !it.trim().is_empty();
+    let mut paragraph = before.iter().rev().take_while(is_filled).chain(from.iter().take_while(is_filled));
+    let has = |list: &[&str]| words(line).any(|it| list.contains(&it.as_str()));
+    before.iter().filter(is_fence).count() % 2 == 0
+        && !paragraph.any(|it| is_output(it))
+        && has(&MUSINGS)
+        && !has(&TESTIMONY)
+        && !has(&ADVICE)
+}
+
+fn is_output(line: &str) -> bool {
+    line.starts_with("$ ")
+        || ["error:", "exception:", "failed:", "warning:"].iter().any(|it| line.contains(it))
 }
 
 #[cfg(test)]
@@ -115,6 +127,8 @@ mod tests {
             "```\nThe driver should be updated\n```",
             "Hello.\nWe get RuntimeError: CUDA out of memory",
             "Hello.\nI get CUDA out of memory at step 3, what can I do?",
+            "error: no solution\n  cause: so we can conclude that it is unsatisfiable",
+            "Hello.\nThe driver is too old, and you should update it.",
             "Hello.\nCould not load library libcudnn.so.8",
         ] {
             assert!(!is_talk(post, 2), "{post}");

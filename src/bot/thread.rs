@@ -9,6 +9,7 @@ use crate::redact::masked_text;
 use crate::report::Incident;
 
 pub const FIRST_POST: &str = "first post";
+const FOLLOW_UP: &str = "follow-up";
 const TITLE: &str = "title";
 
 /// A bug report and its replies, in order. Only its author's words are diagnosed.
@@ -45,7 +46,7 @@ impl Thread {
             return;
         }
         self.own.extend(lines);
-        let name = if self.posts == 0 { FIRST_POST.into() } else { format!("follow-up {}", self.posts) };
+        let name = if self.posts == 0 { FIRST_POST.into() } else { format!("{FOLLOW_UP} {}", self.posts) };
         self.texts.push((name, own_words(text, &self.author, &self.theirs).into_bytes()));
         self.posts += 1;
     }
@@ -82,7 +83,8 @@ impl Thread {
     /// Whether the error's line is a sentence about what might happen.
     pub(super) fn only_muses_on(&self, incident: &Incident) -> bool {
         self.source(incident).is_some_and(|(name, text)| {
-            name != TITLE && is_talk(&String::from_utf8_lossy(text), incident.line)
+            (name == FIRST_POST || name.starts_with(FOLLOW_UP))
+                && is_talk(&String::from_utf8_lossy(text), incident.line)
         })
     }
 

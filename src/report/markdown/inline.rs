@@ -68,8 +68,11 @@ fn word(word: &str) -> String {
     let (head, body) = word.split_at(word.len() - word.trim_start_matches(['(', '"', '\'']).len());
     let mut core = body.trim_end_matches(is_closing);
     let unclosed = core.matches('(').count().saturating_sub(core.matches(')').count());
-    let closers = body[core.len()..].bytes().take(unclosed).take_while(|byte| *byte == b')').count();
-    core = &body[..core.len() + closers];
+    // A call's last argument may be a string.
+    let quote =
+        usize::from(unclosed > 0 && ["\")", "')"].iter().any(|it| body[core.len()..].starts_with(it)));
+    let closers = body[core.len() + quote..].bytes().take(unclosed).take_while(|byte| *byte == b')').count();
+    core = &body[..core.len() + quote + closers];
     match core {
         "" => span(word),
         _ if is_plain(core) => word.into(),
@@ -103,6 +106,7 @@ mod tests {
             ("The job's set-up holds 1.5 GiB (97%).", "The job's set-up holds 1.5 GiB (97%)."),
             ("Ask @all about #12, GH-3 (or a.io).", "Ask `@all` about `#12`, `GH-3` (or `a.io`)."),
             ("Move it (with x.to(device)), then", "Move it (with `x.to(device)`), then"),
+            ("Call set(\"fork\").", "Call `set(\"fork\")`."),
             ("The check `a == 4`, and a`b", "The check `a == 4`, and `` a`b ``"),
             ("1. deadbeef :)", "1\\. `deadbeef` `:)`"),
         ] {
