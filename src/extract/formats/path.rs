@@ -65,6 +65,7 @@ fn python_in(name: &str) -> Option<String> {
         let packed: IResult<&str, _> = terminated((one_of("23"), digit1), one_of("-m")).parse(tag);
         packed.ok().map(|(_, (major, minor))| format!("{major}.{minor}"))
     });
+    let compiled = compiled.or_else(|| built_for(name));
     let spelt = ["python-", "python3-", "-py"].iter().flat_map(|lead| after_each(name, lead));
     let is_python = |it: &&str| it.starts_with("3.") || it.starts_with("2.7");
     let is_named = name.ends_with(".egg")
@@ -78,6 +79,17 @@ fn python_in(name: &str) -> Option<String> {
             .filter(|_| is_named)
             .map(String::from)
     })
+}
+
+/// The Python of a setuptools build folder: `temp.win-amd64-cpython-310`, or `lib.linux-x86_64-3.8` in older releases.
+fn built_for(folder: &str) -> Option<String> {
+    let platform = folder.strip_prefix("temp.").or(folder.strip_prefix("lib."))?;
+    let (platform, tag) = platform.rsplit_once('-')?;
+    let (major, minor) =
+        if platform.ends_with("-cpython") { tag.split_at_checked(1)? } else { tag.split_once('.')? };
+    let is_platform = ["linux-", "win", "macosx-"].iter().any(|it| platform.starts_with(it));
+    (is_platform && ["2", "3"].contains(&major) && minor.parse::<u8>().is_ok())
+        .then(|| format!("{major}.{minor}"))
 }
 
 /// `python3.10` on Unix, `Python310` on Windows.
@@ -148,6 +160,7 @@ fn read(reader: &mut Reader, line: &Line) {
             } else if [".pyenv/versions", "Python.framework/Versions"]
                 .iter()
                 .any(|it| parent.eq_ignore_ascii_case("versions") && path.contains(it))
+                || parent == "Python" && path.contains("/Library/Python/")
             {
                 reader.state(line, Key::Python, folder, Derived);
             }
@@ -197,6 +210,18 @@ mod tests {
             "os=windows; python=3.11",
         );
         check("/Users/a/.venv/lib/python3.13/site-packages/x.py", "os=macos; python=3.13");
+    }
+
+    #[test]
+    fn a_macs_own_python_keeps_packages_under_its_version() {
+        check("/Users/a/Library/Python/3.11/lib/python/site-packages/x.py", "os=macos; python=3.11");
+    }
+
+    #[test]
+    fn a_build_folder_names_its_python() {
+        check("build/temp.win-amd64-cpython-310/Release/a.obj", "python=3.10");
+        check("build/lib.linux-x86_64-3.8/a.o", "os=linux; python=3.8");
+        check("build/temp.run-3.8/a.o", "");
     }
 
     #[test]

@@ -95,9 +95,9 @@ pub fn state(reader: &mut Reader, line: &Line, text: &str, standing: Standing) {
         .flat_map(|it| it.split(|c: char| !c.is_ascii_alphanumeric()))
         .collect();
     let has = |names: &[&str]| words.iter().any(|word| names.contains(word));
-    let distribution = DISTRIBUTIONS.iter().find(|(name, _)| {
-        words.iter().any(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()) == *name)
-    });
+    let distribution = DISTRIBUTIONS
+        .iter()
+        .find(|(name, _)| words.iter().any(|word| word.trim_matches(|c: char| c.is_ascii_digit()) == *name));
     // Attention has windows too, so the word needs its capital or a release after it.
     let windows = text.starts_with("PS ") && text.contains(":\\")
         || has(&["win10", "win11", "windows10", "windows11"])
@@ -151,6 +151,7 @@ mod tests {
         check("My OS is Ubuntu 20.04.", "distro=ubuntu; os=linux");
         check("OS (e.g., Linux Ubuntu 16.04): Windows 11", "os=windows");
         check("Linux-5.15.90.1-microsoft-standard-WSL2-x86_64", "os=wsl");
+        check("tool 2.1-3ubuntu0.1", "distro=ubuntu; os=linux");
         check("macOS 14.2 (arm64)", "os=macos");
     }
 

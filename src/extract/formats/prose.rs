@@ -22,7 +22,7 @@ pub const FORMAT: Format = Format::new(&[], read).loose();
 const MAJORS_AHEAD: u32 = 4;
 
 /// Words that may stand between a name and its version.
-const JOINTS: [&str; 15] = [
+const JOINTS: [&str; 17] = [
     "version",
     "versions",
     "ver",
@@ -37,6 +37,8 @@ const JOINTS: [&str; 15] = [
     "release",
     "used",
     "becomes",
+    "nvidia",
+    "package",
     "to",
 ];
 /// Words which, earlier in a clause, make a version one that is wanted, tried or recalled, and not the one in use.
@@ -73,7 +75,8 @@ fn joint(text: &str) -> IResult<&str, &str> {
     let word = verify(take_while1(|c: char| c.is_ascii_alphabetic()), |word: &str| JOINTS.contains(&word));
     let remark =
         recognize((char('('), not(satisfy(|c| c.is_ascii_digit())), take_till(|c| c == ')'), char(')')));
-    let pieces = many_m_n(0, 8, alt((tag("ver."), punctuation, word, remark, tag("("))));
+    let phrase = alt((tag("ver."), tag("with version")));
+    let pieces = many_m_n(0, 8, alt((phrase, punctuation, word, remark, tag("("))));
     terminated(recognize(pieces), peek(satisfy(|c| c.is_ascii_digit()))).parse(text)
 }
 
@@ -116,7 +119,10 @@ fn is_hedged(before: &str, after: &str) -> bool {
 }
 
 pub fn read(reader: &mut Reader, line: &Line) {
-    let text = line.text.to_ascii_lowercase();
+    let mut text = line.text.to_ascii_lowercase();
+    if text.contains("onnx runtime gpu") {
+        text = text.replace("onnx runtime gpu", "onnxruntime-gpu");
+    }
     let mut end = 0;
     for (start, _) in text.char_indices().filter(|(_, c)| c.is_ascii_alphabetic()) {
         let lead = text[..start].trim_end_matches('_');
@@ -173,10 +179,13 @@ fn mention(reader: &mut Reader, line: &Line, text: &str, start: usize) -> Option
         return None;
     }
     let labelled = joint.contains([':', '=']) || joint.contains("version") || start <= 4 && after.len() <= 2;
-    let standing = if labelled && !text[..start].contains("install ") {
-        Standing::Labelled
-    } else {
+    let standing = if !labelled || text[..start].contains("install ") {
         Standing::Mentioned
+    } else if word.starts_with("nvcc") {
+        // Only nvcc tells its version, whereas a "CUDA version" beside it may be the driver's or a wheel's.
+        Standing::Stated
+    } else {
+        Standing::Labelled
     };
     // People write a build's tag after a space.
     let build = after
@@ -216,7 +225,10 @@ fn cuda_meant(reader: &Reader, line: &Line, before: &str, joint: &str) -> Key {
     let from_smi = joint.contains("version")
         && (before.contains("driver version")
             || before.is_empty() && previous().starts_with("driver version"));
-    if from_smi || before.contains("nvidia-smi") {
+    // In the other order, only nvidia-smi's own spelling shows that both were copied from it.
+    let is_copied = joint == " version: "
+        && ["CUDA Version: ", "Driver Version: "].iter().all(|it| line.text.contains(it));
+    if from_smi || is_copied || before.contains("nvidia-smi") {
         Key::DriverCuda
     } else if before.trim_end().ends_with("torch") {
         Key::Runtime
@@ -260,6 +272,14 @@ mod tests {
     #[test]
     fn the_cuda_version_beside_the_drivers_is_its_ceiling() {
         check("Driver Version: 550.54.15\nCUDA Version: 12.4", "driver=550.54.15; driver_cuda=12.4");
+        check("CUDA Version: 12.4, Driver Version: 550.54.15", "driver=550.54.15; driver_cuda=12.4");
+        check("cuda version: 11.8, driver version: 550.54.15", "driver=550.54.15; toolkit=11.8");
+    }
+
+    #[test]
+    fn words_between_a_name_and_its_version() {
+        check("driver: nvidia 550.54.15", "driver=550.54.15");
+        check("ONNX Runtime GPU package installed with version: 1.17.1", "onnxruntime-gpu==1.17.1");
     }
 
     #[test]

@@ -94,8 +94,9 @@ fn read(reader: &mut Reader, line: &Line) {
             reader.state(line, Key::Shell, "powershell", Standing::Derived);
         }
     }
-    // bash on a Mac prints no `user@host:`.
-    if host.is_some_and(|host| line.text.contains(&format!("@{host}:"))) {
+    // A Mac's shells print neither `user@host:` nor `[user@host folder]$`.
+    let is_bracketed = ["]$", "]#"].iter().any(|end| line.text.contains(end));
+    if host.is_some_and(|host| is_bracketed || line.text.contains(&format!("@{host}:"))) {
         reader.state(line, Key::Os, "linux", Standing::Mentioned);
     }
     // Docker names a container's host by the start of its id.
@@ -123,6 +124,11 @@ mod tests {
         ] {
             assert_eq!(command(&format!("{prompt}python a.py")), Some("python a.py"), "{prompt}");
         }
+    }
+
+    #[test]
+    fn red_hats_prompt_is_linuxs() {
+        crate::extract::testing::check("[me@login1 jobs]$ ls", "os=linux");
     }
 
     #[test]
