@@ -26,6 +26,9 @@ static CLUES: LazyLock<[Finder; 3]> = LazyLock::new(|| ["oss", "it/s", "s/it"].m
 /// A longer line is a history of the run, and begins with its first step.
 const LONGEST: usize = 2048;
 
+/// The most terms of a loss that are looked at.
+const MOST_TERMS: usize = 8;
+
 fn joint(text: &str) -> IResult<&str, &str> {
     take_while(|c| " :='\"[(#".contains(c)).parse(text)
 }
@@ -55,6 +58,23 @@ fn parse(text: &str) -> Option<(Option<u64>, Option<&str>)> {
     Some((named.find_map(|rest| step(rest).ok()).or_else(counted).map(|(_, step)| step), loss))
 }
 
+/// Some trainers print a step's terms one a line. A finite one does not mend an infinite one above it.
+fn follows_a_bad_term(reader: &Reader, line: &Line) -> bool {
+    let name = |line: &Line| {
+        let (before, _) = line.text.split_once("oss")?;
+        Some(before.chars().filter(char::is_ascii_alphabetic).collect::<String>())
+    };
+    let is_bad = |line: Line| {
+        let last = line.text.rsplit([' ', ':', '=', '-']).next().unwrap_or_default();
+        ["inf", "nan"].iter().any(|it| last.eq_ignore_ascii_case(it))
+    };
+    let own = name(line);
+    std::iter::successors(reader.lines.previous_text(line), |it| reader.lines.previous_text(it))
+        .take(MOST_TERMS)
+        .take_while(|it| name(it).is_some_and(|name| own.as_ref() != Some(&name)))
+        .any(is_bad)
+}
+
 fn read(reader: &mut Reader, line: &Line) {
     try_read(reader, line);
 }
@@ -63,6 +83,9 @@ fn try_read(reader: &mut Reader, line: &Line) -> bool {
     let Some((step, loss)) = (line.span.len() < LONGEST).then(|| parse(&line.text)).flatten() else {
         return false;
     };
+    if step.is_none() && loss.is_some() && follows_a_bad_term(reader, line) {
+        return false;
+    }
     let (loss, quote) = (loss.map(String::from), reader.quote(line, &line.text));
     reader.observations.push(Observation::Progress(Progress { step, loss, quote }));
     true
