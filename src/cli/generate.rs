@@ -51,7 +51,7 @@ fn write_pages(command: &Command, folder: &Path) -> io::Result<()> {
     let mut page = Vec::new();
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
-    man.render_synopsis_section(&mut page)?;
+    page.write_all(synopsis(command).render().as_bytes())?;
     man.render_description_section(&mut page)?;
     man.render_options_section(&mut page)?;
     if command.has_subcommands() {
@@ -60,6 +60,17 @@ fn write_pages(command: &Command, folder: &Path) -> io::Result<()> {
     page.write_all(closing_sections(command).render().as_bytes())?;
     std::fs::write(folder.join(man.get_filename()), page)?;
     command.get_subcommands().try_for_each(|subcommand| write_pages(subcommand, folder))
+}
+
+/// The generator's own synopsis shows no option's value.
+fn synopsis(command: &Command) -> Roff {
+    let (usage, mut roff) = (command.clone().render_usage().to_string(), Roff::new());
+    roff.control("SH", ["SYNOPSIS"]).control("nf", []);
+    for line in usage.trim_start_matches("Usage:").lines() {
+        roff.text([roman(line.trim())]);
+    }
+    roff.control("fi", []);
+    roff
 }
 
 /// The generator's own section for the examples would run their lines together.
@@ -92,6 +103,7 @@ mod tests {
         run(&Generate::Man { folder: folder.clone() }).unwrap();
         let page = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap().replace("\\-", "-");
         assert!(page("logdoc.1").contains("\nlogdoc explain xid 79\n"));
+        assert!(page("logdoc-serve.1").contains("\nlogdoc serve --config <FILE>\n"));
         for command in Arguments::command().get_subcommands() {
             let page = page(&format!("logdoc-{}.1", command.get_name()));
             let shown = command.get_arguments().filter(|it| !it.is_hide_set());

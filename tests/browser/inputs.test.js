@@ -51,20 +51,15 @@ scenario("packed, damaged and oddly encoded files are read from their own bytes"
 });
 
 scenario("dropped files are one case, and evidence leads to the right one of two with the same name", async (page) => {
-  const texts = [NO_KERNEL, "GPU 0: NVIDIA GeForce RTX 5090 (UUID: GPU-1)\n", "torch==2.4.0+cu121\n"];
-  const paths = texts.slice(0, 2).map((text, index) => {
-    mkdirSync(join(folder, `node${index}`));
-    writeFileSync(join(folder, `node${index}/out.txt`), text);
-    return join(folder, `node${index}/out.txt`);
-  });
-  await drop(page, paths);
+  const texts = [NO_KERNEL, "torch==2.4.0+cu121\n", "GPU 0: NVIDIA GeForce RTX 5090 (UUID: GPU-1)\n"];
+  const names = ["out.txt", "freeze.txt", "out.txt (2)"];
+  for (const [index, name] of names.entries()) writeFileSync(join(folder, name), texts[index]);
+  await drop(page, [join(folder, names[0]), join(folder, names[1])]);
   await settled(page);
-  await page.setInputFiles("#add-picker", file("freeze.txt", texts[2]));
+  await page.setInputFiles("#add-picker", file("out.txt", texts[2]));
   await settled(page);
   await page.getByRole("button", { name: "out.txt (2), line 1" }).click();
   assert.match(await focused(page), /GPU 0: NVIDIA GeForce RTX 5090/);
-  const names = ["out.txt", "out.txt (2)", "freeze.txt"];
-  for (const [index, name] of names.entries()) writeFileSync(join(folder, name), texts[index]);
   assert.equal(await exported(page, "JSON"), logdoc(["--format", "json", ...names]));
 });
 
