@@ -359,8 +359,14 @@ export class Gitea extends Service {
     // This makes Gitea write its links with the front door's address.
     const headers = { ...given, "x-forwarded-proto": "http" };
     const outgoing = forward(`${this.instance.url}${path}?${query}`, { method, headers, agent: false }).end(body);
-    const [response] = await once(outgoing, "response");
-    const { connection, ...passed } = response.headers;
-    return { status: response.statusCode, headers: passed, body: await buffer(response) };
+    try {
+      const [response] = await once(outgoing, "response");
+      const { connection, ...passed } = response.headers;
+      return { status: response.statusCode, headers: passed, body: await buffer(response) };
+    } catch (error) {
+      // The last poll of a test that has ended can be under way when Gitea stops. Before that, the audit tells.
+      this.problems.push(`Gitea did not answer ${method} ${path}: ${error}`);
+      return { status: 502 };
+    }
   }
 }
