@@ -65,12 +65,17 @@ fn write_pages(command: &Command, folder: &Path) -> io::Result<()> {
 /// The generator's own synopsis shows no option's value.
 fn synopsis(command: &Command) -> Roff {
     let (usage, mut roff) = (command.clone().render_usage().to_string(), Roff::new());
-    roff.control("SH", ["SYNOPSIS"]).control("nf", []);
-    for line in usage.trim_start_matches("Usage:").lines() {
+    unfilled_section(&mut roff, "SYNOPSIS", usage.trim_start_matches("Usage:"));
+    roff
+}
+
+/// A section whose lines stay apart.
+fn unfilled_section(roff: &mut Roff, heading: &str, text: &str) {
+    roff.control("SH", [heading]).control("nf", []);
+    for line in text.trim().lines() {
         roff.text([roman(line.trim())]);
     }
     roff.control("fi", []);
-    roff
 }
 
 /// The generator's own section for the examples would run their lines together.
@@ -83,11 +88,7 @@ fn closing_sections(command: &Command) -> Roff {
         roff.control("SH", ["NOTES"]).text([roman(notes.trim())]);
     }
     if !examples.is_empty() {
-        roff.control("SH", ["EXAMPLES"]).control("nf", []);
-        for line in examples.trim().lines() {
-            roff.text([roman(line.trim())]);
-        }
-        roff.control("fi", []);
+        unfilled_section(&mut roff, "EXAMPLES", examples);
     }
     roff
 }
