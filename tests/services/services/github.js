@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
 import { answerGraphql } from "./github-graphql.js";
 import { checkReply, checkRequest } from "./github-openapi.js";
-import { hmac, LABELS } from "./service.js";
+import { hmac } from "./service.js";
 import { iso, paged, StandIn, since, sorted } from "./stand-in.js";
 
 /**
@@ -319,7 +319,6 @@ export class GitHub extends StandIn {
         const found = this.allPosts().find(({ post }) => post.id === Number(key));
         return tooLong ?? (found && { json: this.#comment(found.thread, this.editPost(found.post, sent.body)) });
       },
-      "issues/list-labels-for-repo": () => page(LABELS, (name) => ({ name })),
       "issues/add-labels": () => {
         if (thread) this.addLabels(thread, sent.labels ?? sent);
         return thread && { json: thread.labels.map((name) => ({ name })) };
@@ -329,8 +328,6 @@ export class GitHub extends StandIn {
           listed().filter(({ sha }) => sha),
           (thread) => this.#pull(thread),
         ),
-      "pulls/get": () => (thread?.sha ? { json: this.#pull(thread) } : undefined),
-      "repos/list-pull-requests-associated-with-commit": () => ({ json: [] }),
       "actions/list-workflow-runs-for-repo": () => {
         const runs = this.runs.filter(
           (run) =>
